@@ -1,0 +1,28 @@
+// Package job holds what a user asks for, as immutable values with one encoding each.
+package job
+
+// Numerics is the version of everything that fixes a sample's bits: the generator, the
+// samplers, the maths functions and the meaning of the language.
+const Numerics = 1
+
+// DefaultMaxSteps is how many loop iterations one sample may take unless the job says otherwise.
+const DefaultMaxSteps = 1_000_000_000
+
+// A Model is the user's code.
+type Model struct {
+	File     string // base name, for messages
+	Source   string
+	Function string
+}
+
+// A Series is all that fixes the samples. It has no count.
+type Series struct {
+	Model Model
+	// Params holds the parameters that differ from their defaults, as int64, float64, bool or string.
+	Params    map[string]any
+	Generator string
+	Seed      uint64
+	Stream    uint64
+	MaxSteps  uint64
+	Numerics  int
+}
