@@ -1,0 +1,207 @@
+package job
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"strconv"
+
+	"github.com/ipfs/go-cid"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
+)
+
+// BlockVersion is the version of the blocks that this package reads and writes.
+const BlockVersion = 1
+
+// The kinds of block.
+const (
+	KindSeries     = "series"
+	KindJob        = "job"
+	KindSubmission = "submission"
+	KindCheckpoint = "checkpoint"
+)
+
+// A Getter returns the block with the given CID, having checked it against the CID.
+type Getter func(cid.Cid) ([]byte, error)
+
+// header opens every block, so that a CID alone is enough to say what it is.
+type header struct {
+	Kind    string `cbor:"kind"`
+	Version int    `cbor:"version"`
+}
+
+func newHeader(kind string) header { return header{kind, BlockVersion} }
+
+// KindOf returns the kind of a block, or "" if it is none of this package's.
+func KindOf(data []byte) string {
+	var h header
+	if dagcbor.Unmarshal(data, &h) != nil {
+		return ""
+	}
+	return h.Kind
+}
+
+func decode(data []byte, kind string, block any) error {
+	var h header
+	if err := dagcbor.Unmarshal(data, &h); err != nil || h.Kind != kind {
+		return fmt.Errorf("the block is not a %s", kind)
+	}
+	if h.Version != BlockVersion {
+		return fmt.Errorf("the %s has format version %d, and this release reads version %d", kind, h.Version, BlockVersion)
+	}
+	if err := dagcbor.Unmarshal(data, block); err != nil {
+		return fmt.Errorf("reading a %s: %w", kind, err)
+	}
+	return nil
+}
+
+func load(get Getter, id cid.Cid, kind string, block any) error {
+	data, err := get(id)
+	if err != nil {
+		return err
+	}
+	if err := decode(data, kind, block); err != nil {
+		return fmt.Errorf("%s: %w", id, err)
+	}
+	return nil
+}
+
+type jobBlock struct {
+	header
+	Series  []dagcbor.Link `cbor:"series"`
+	Samples uint64         `cbor:"samples"`
+	Quorum  Quorum         `cbor:"quorum,omitzero"`
+}
+
+type seriesBlock struct {
+	header
+	File      string         `cbor:"file"`
+	Source    dagcbor.Link   `cbor:"source"`
+	Function  string         `cbor:"function"`
+	Params    map[string]any `cbor:"params"`
+	Generator string         `cbor:"generator"`
+	Seed      uint64         `cbor:"seed"`
+	Stream    uint64         `cbor:"stream"`
+	MaxSteps  uint64         `cbor:"maxSteps"`
+	Numerics  int            `cbor:"numerics"`
+}
+
+// Named is a job with the CIDs that name it and its series.
+type Named struct {
+	Job
+	ID        cid.Cid
+	SeriesIDs []cid.Cid
+	// Blocks is all that Load needs, each block after those that it links to.
+	Blocks []dagcbor.Block
+}
+
+// Name validates the job and encodes it.
+func (j Job) Name() (*Named, error) {
+	if err := j.Validate(); err != nil {
+		return nil, err
+	}
+	named := &Named{Job: j}
+	root := jobBlock{header: newHeader(KindJob), Samples: j.Samples, Quorum: j.Quorum}
+	sources := map[string]cid.Cid{}
+	for _, s := range j.Series {
+		if _, seen := sources[s.Model.Source]; !seen {
+			source := dagcbor.Raw([]byte(s.Model.Source))
+			sources[s.Model.Source] = source.CID
+			named.Blocks = append(named.Blocks, source)
+		}
+		block, err := dagcbor.Encode(seriesBlock{
+			header: newHeader(KindSeries),
+			File:   s.Model.File, Source: dagcbor.Link{Cid: sources[s.Model.Source]}, Function: s.Model.Function,
+			Params: mapParams(s.Params, spellFloat), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
+			MaxSteps: s.MaxSteps, Numerics: s.Numerics,
+		})
+		if err != nil {
+			return nil, fmt.Errorf("encoding a series: %w", err)
+		}
+		named.Blocks = append(named.Blocks, block)
+		named.SeriesIDs = append(named.SeriesIDs, block.CID)
+		root.Series = append(root.Series, dagcbor.Link{Cid: block.CID})
+	}
+	block, err := dagcbor.Encode(root)
+	if err != nil {
+		return nil, fmt.Errorf("encoding the job: %w", err)
+	}
+	named.ID, named.Blocks = block.CID, append(named.Blocks, block)
+	return named, nil
+}
+
+// Load reads the job with the given CID. It refuses one that is outside the limits, or that is not
+// written as Name would write it.
+func Load(get Getter, id cid.Cid) (*Named, error) {
+	var root jobBlock
+	if err := load(get, id, KindJob, &root); err != nil {
+		return nil, err
+	}
+	if len(root.Series) > MaxSeries {
+		return nil, fmt.Errorf("job %s has more than %d series", id, MaxSeries)
+	}
+	j := Job{Samples: root.Samples, Quorum: root.Quorum}
+	sources := map[dagcbor.Link]string{}
+	for _, link := range root.Series {
+		var s seriesBlock
+		if err := load(get, link.Cid, KindSeries, &s); err != nil {
+			return nil, err
+		}
+		if _, seen := sources[s.Source]; !seen {
+			source, err := get(s.Source.Cid)
+			if err != nil {
+				return nil, err
+			}
+			sources[s.Source] = string(source)
+		}
+		j.Series = append(j.Series, Series{
+			Model:  Model{File: s.File, Source: sources[s.Source], Function: s.Function},
+			Params: mapParams(s.Params, readFloat), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
+			MaxSteps: s.MaxSteps, Numerics: s.Numerics,
+		})
+	}
+	named, err := j.Name()
+	if err == nil && named.ID != id {
+		return nil, fmt.Errorf("job %s is not in this release's encoding", id)
+	}
+	return named, err
+}
+
+// mapParams copies params, passing each value, and each element of a list, through convert.
+func mapParams(params map[string]any, convert func(any) any) map[string]any {
+	var walk func(any) any
+	walk = func(value any) any {
+		list, ok := value.([]any)
+		if !ok {
+			return convert(value)
+		}
+		converted := make([]any, len(list))
+		for i, element := range list {
+			converted[i] = walk(element)
+		}
+		return converted
+	}
+	converted := maps.Clone(params)
+	for name, value := range converted {
+		converted[name] = walk(value)
+	}
+	return converted
+}
+
+// spellFloat writes the floats that DAG-CBOR lacks as bytes, which no parameter can otherwise be.
+func spellFloat(value any) any {
+	if x, ok := value.(float64); ok && (math.IsNaN(x) || math.IsInf(x, 0) || x == 0 && math.Signbit(x)) {
+		return strconv.AppendFloat(nil, x, 'g', -1, 64)
+	}
+	return value
+}
+
+func readFloat(value any) any {
+	if text, ok := value.([]byte); ok {
+		if x, err := strconv.ParseFloat(string(text), 64); err == nil {
+			return x
+		}
+	}
+	return value
+}

@@ -1,0 +1,88 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+)
+
+// Limits of one job.
+const (
+	MaxSamples     = 1 << 62
+	MaxSeed        = 1<<53 - 1 // the largest that JSON readers keep exactly
+	MaxSeries      = 1 << 16
+	MaxSourceBytes = 1 << 20
+	MaxPackets     = 1 << 20 // of an N-out-of-M job
+)
+
+// A Job asks for the same number of samples from each of its series.
+type Job struct {
+	Series  []Series
+	Samples uint64
+	// Quorum, unless it is zero, lets timing choose which samples count.
+	Quorum Quorum
+}
+
+// A Quorum offers Offered equal packets, of which the first Needed to finish make up the job's samples.
+type Quorum struct {
+	Needed  uint64 `cbor:"needed"`
+	Offered uint64 `cbor:"offered"`
+}
+
+// HasQuorum reports whether the job is N-out-of-M.
+func (j Job) HasQuorum() bool { return j.Quorum != Quorum{} }
+
+// End is one past the last sample of a series that may count towards the job.
+func (j Job) End() uint64 {
+	if j.HasQuorum() {
+		return j.Samples / j.Quorum.Needed * j.Quorum.Offered
+	}
+	return j.Samples
+}
+
+// Total is the number of samples in all of the job's series.
+func (j Job) Total() uint64 { return j.Samples * uint64(len(j.Series)) }
+
+// Validate says what, if anything, puts the job outside the limits.
+func (j Job) Validate() error {
+	if len(j.Series) == 0 || len(j.Series) > MaxSeries {
+		return fmt.Errorf("a job has 1 to %d series, not %d", MaxSeries, len(j.Series))
+	}
+	if j.Samples == 0 || exceeds(j.Samples, uint64(len(j.Series))) {
+		return fmt.Errorf("a job has 1 to 2^62 samples, not %d", j.Samples)
+	}
+	for _, series := range j.Series {
+		if series.Seed > MaxSeed {
+			return fmt.Errorf("the seed must be below 2^53, not %d", series.Seed)
+		}
+		if size := len(series.Model.Source); size > MaxSourceBytes {
+			return fmt.Errorf("%s has %d bytes, and a model may have %d", series.Model.File, size, MaxSourceBytes)
+		}
+	}
+	if j.HasQuorum() {
+		return j.validateQuorum()
+	}
+	return nil
+}
+
+func (j Job) validateQuorum() error {
+	needed, offered := j.Quorum.Needed, j.Quorum.Offered
+	switch {
+	case len(j.Series) != 1:
+		return errors.New("N-out-of-M takes one parameter point")
+	case needed == 0:
+		return errors.New("N-out-of-M needs the number of packets, N")
+	case offered < needed || offered > MaxPackets:
+		return fmt.Errorf("%d packets need a maximum of %d to %d packets, not %d", needed, needed, MaxPackets, offered)
+	case j.Samples%needed != 0:
+		return fmt.Errorf("%d samples do not make %d equal packets, which N-out-of-M needs", j.Samples, needed)
+	case exceeds(j.Samples/needed, offered):
+		return fmt.Errorf("%d packets of %d samples pass the limit of 2^62 samples", offered, j.Samples/needed)
+	}
+	return nil
+}
+
+func exceeds(samples, times uint64) bool {
+	high, low := bits.Mul64(samples, times)
+	return high != 0 || low > MaxSamples
+}

@@ -1,0 +1,100 @@
+package job
+
+import (
+	"errors"
+	"math"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/ipfs/go-cid"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
+)
+
+func example() Job {
+	series := Series{
+		Model:     Model{File: "m.py", Source: "def sample(rng): return rng.random()\n", Function: "sample"},
+		Generator: "ars7", Seed: 7, MaxSteps: DefaultMaxSteps, Numerics: 1,
+		Params: map[string]any{"n": int64(-3), "x": 2.0, "on": true, "law": "t", "cap": math.Inf(1), "w": []any{1.5, math.Inf(-1)}},
+	}
+	other := series
+	other.Stream = 1
+	return Job{Series: []Series{series, other}, Samples: 1000}
+}
+
+func getterOf(blocks ...dagcbor.Block) Getter {
+	return func(id cid.Cid) ([]byte, error) {
+		for _, block := range blocks {
+			if block.CID == id {
+				return block.Data, nil
+			}
+		}
+		return nil, errors.New("no such block")
+	}
+}
+
+func mustName(t *testing.T, j Job) *Named {
+	t.Helper()
+	named, err := j.Name()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return named
+}
+
+func TestJobSurvivesItsBlocks(t *testing.T) {
+	named := mustName(t, example())
+	loaded, err := Load(getterOf(named.Blocks...), named.ID)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !reflect.DeepEqual(loaded, named) {
+		t.Errorf("loaded %+v, want %+v", loaded.Job, named.Job)
+	}
+	if len(named.Blocks) != 4 {
+		t.Errorf("got %d blocks, want one source, two series and the job", len(named.Blocks))
+	}
+}
+
+// Stored work is found by the CID of its series, so that must ignore the count and nothing else.
+func TestSeriesIDFollowsWhatFixesTheSamples(t *testing.T) {
+	base := mustName(t, example())
+	longer := example()
+	longer.Samples *= 2
+	if named := mustName(t, longer); named.ID == base.ID || named.SeriesIDs[0] != base.SeriesIDs[0] {
+		t.Error("a longer job should be a new job of the same series")
+	}
+	seen := map[cid.Cid]bool{base.SeriesIDs[0]: true}
+	for _, x := range []any{int64(2), 0.0, math.Copysign(0, -1), math.NaN(), "NaN"} {
+		changed := example()
+		changed.Series[0].Params["x"] = x
+		id := mustName(t, changed).SeriesIDs[0]
+		if seen[id] {
+			t.Errorf("x=%#v has the CID of another series", x)
+		}
+		seen[id] = true
+	}
+}
+
+func TestLoadNamesWhatIsWrong(t *testing.T) {
+	named := mustName(t, example())
+	links := []dagcbor.Link{{Cid: named.SeriesIDs[0]}}
+	for want, value := range map[string]any{
+		"not a job":          "text",
+		"version 9":          jobBlock{header: header{KindJob, 9}},
+		"1 to 2^62 samples":  jobBlock{header: newHeader(KindJob), Series: links},
+		"equal packets":      jobBlock{header: newHeader(KindJob), Series: links, Samples: 10, Quorum: Quorum{3, 4}},
+		"maximum of 5":       jobBlock{header: newHeader(KindJob), Series: links, Samples: 10, Quorum: Quorum{5, 4}},
+		"pass the limit":     jobBlock{header: newHeader(KindJob), Series: links, Samples: 1 << 62, Quorum: Quorum{1, 4}},
+		"release's encoding": map[string]any{"kind": KindJob, "version": 1, "series": links, "samples": 1, "extra": 1},
+	} {
+		block, err := dagcbor.Encode(value)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := Load(getterOf(append(named.Blocks, block)...), block.CID); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
