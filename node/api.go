@@ -1,0 +1,165 @@
+// Package node is the Go API of montemesh: it runs Monte Carlo jobs on this machine and on the
+// swarm that its home has joined, and volunteers for the jobs of others.
+//
+// The answer to a job depends on the job alone: peers, threads, packet sizes and failures never
+// change a bit of it. A Node is safe for concurrent use.
+package node
+
+import (
+	"context"
+	"net"
+
+	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/job"
+)
+
+// What a job is made of.
+type (
+	// A Model is the user's code.
+	Model = job.Model
+	// A Series is all that fixes the samples. Run fills in a zero Generator, MaxSteps or Numerics.
+	Series = job.Series
+	// A Row is the estimate of one output at one parameter point.
+	Row = event.Row
+)
+
+// What a node reports while it works.
+type (
+	// An Event is one of the types below.
+	Event = event.Event
+	// Started opens a run.
+	Started = event.Started
+	// Progress is the state of a run, about ten times a second.
+	Progress = event.Progress
+	// Checkpoint says that a checkpoint was saved.
+	Checkpoint = event.Checkpoint
+	// Warning is something that went wrong without stopping the work.
+	Warning = event.Warning
+	// Notice is news worth a line.
+	Notice = event.Notice
+	// Volunteered says that this node began to work for another's job.
+	Volunteered = event.Volunteered
+	// Released says that this node stopped working for a job.
+	Released = event.Released
+)
+
+// Config says how a node runs.
+type Config struct {
+	// Home is the folder that holds the node's key, swarm and blocks.
+	Home string
+	// Threads is how many threads compute. With 0 the node leads and relays only.
+	Threads int
+	// Local keeps the node off the network. So does a home that has joined no swarm.
+	Local bool
+	// Volunteer makes the node work for the swarm's jobs, hold their checkpoints and take over
+	// from a lead that vanishes.
+	Volunteer bool
+	// Listen has the multiaddresses to listen on, in place of the home's.
+	Listen []string
+	// Pool makes a volunteer work only for the relay of that name.
+	Pool string
+	// Relay makes a volunteer pass packets on to the pool of that name.
+	Relay string
+	// FanIn is how many volunteers a lead or relay serves itself before it sends newcomers on to
+	// them. Zero means DefaultFanIn.
+	FanIn int
+	// Events receives what happens outside any one call of Run or Resume, one event at a time.
+	Events func(Event)
+
+	// WrapRunner, if set, wraps each runner that the node's threads use.
+	WrapRunner func(Runner) Runner
+	// Dial, if set, makes all the node's outbound connections, which are then TCP only.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// DefaultFanIn is the default of Config.FanIn.
+const DefaultFanIn = 256
+
+// A Request is a job and the way to run it.
+type Request struct {
+	// Series has one series for each parameter point.
+	Series []Series
+	// Samples is the number of samples of each series. For Resume it is optional, and extends the job.
+	Samples uint64
+	// MaxPackets makes the job N-out-of-M, with Options.Packets as N. AutoPackets picks it.
+	MaxPackets int
+	Options
+}
+
+// AutoPackets is the MaxPackets that follows from the share of packets that this home has seen finish.
+const AutoPackets = -1
+
+// Options are the choices that never change a job's answer.
+type Options struct {
+	Name    string // shown by Jobs
+	Fresh   bool   // reuse no stored work
+	Factor  int    // first packets for each thread; 0 means the default
+	Packets int    // a fixed number of equal packets; 0 lets packets follow measured speed
+	Detach  bool   // return as soon as another member holds the job
+	// Events receives the run's events, one at a time, and must return quickly.
+	Events func(Event)
+}
+
+// Status says how a run ended.
+type Status string
+
+// The ways in which a run ends without an error.
+const (
+	Finished    Status = "finished"
+	Interrupted Status = "interrupted" // its context ended; the result is the estimate so far
+	Cancelled   Status = "cancelled"   // by Cancel, on any node; the result is the estimate so far
+	Detached    Status = "detached"    // left to the swarm; the result has no rows
+)
+
+// A Result is what a run found.
+type Result struct {
+	Status Status `json:"status"`
+	Job    string `json:"job"`
+	// Receipt names the final checkpoint, or the latest if the run did not finish.
+	Receipt string `json:"receipt"`
+	Seed    uint64 `json:"seed"`
+	// Samples counts the samples merged, and Requested those asked for.
+	Samples   uint64 `json:"samples"`
+	Requested uint64 `json:"requested"`
+	// Digest is a hash of the exact tallies: equal digests mean equal bits.
+	Digest  string `json:"digest"`
+	Results []Row  `json:"results"`
+	// Resumed counts the samples taken from stored work, and Replayed those that Verify computed again.
+	Resumed  uint64   `json:"resumed"`
+	Replayed uint64   `json:"replayed,omitempty"`
+	Seconds  float64  `json:"seconds"`
+	ISA      string   `json:"isa"`
+	Peers    []Peer   `json:"peers"`
+	Excluded []string `json:"excluded"`
+	Metrics  Metrics  `json:"metrics"`
+	Warnings []string `json:"warnings"`
+}
+
+// A Peer is a node that contributed to a result.
+type Peer struct {
+	ID      string `json:"id"`
+	Samples uint64 `json:"samples"`
+	Pool    int    `json:"pool,omitempty"` // a relay's number of sub-simulators
+}
+
+// Metrics measures a run.
+type Metrics struct {
+	// Occupancy is thread time spent on samples that were merged, over thread time on offer.
+	Occupancy float64 `json:"occupancy"`
+	// Packets counts the packets handed out.
+	Packets uint64 `json:"packets"`
+}
+
+// JobInfo describes a job that this home has run or that the swarm is running.
+type JobInfo struct {
+	Job       string `json:"job"`
+	Name      string `json:"name"`
+	Model     string `json:"model"`
+	State     string `json:"state"` // running, stopped, finished, failed or cancelled
+	Submitter string `json:"submitter"`
+	Lead      string `json:"lead,omitempty"`
+	Done      uint64 `json:"done"`
+	Samples   uint64 `json:"samples"`
+	// SecondsLeft is 0 unless the job is running and its rate is known.
+	SecondsLeft float64 `json:"seconds_left,omitempty"`
+}
