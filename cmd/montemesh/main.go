@@ -20,7 +20,9 @@ import (
 )
 
 func commands() []*cli.Command {
-	return []*cli.Command{}
+	return []*cli.Command{
+		streamCommand(),
+	}
 }
 
 func main() {

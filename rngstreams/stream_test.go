@@ -1,0 +1,123 @@
+package rngstreams
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+var _ rand.Source = (*Stream)(nil)
+
+func newStream() *Stream {
+	key := NewKey(7, 0)
+	return key.Stream(17)
+}
+
+func checkFill[T comparable](t *testing.T, fill func(*Stream, []T), draw func(*Stream) T) {
+	t.Helper()
+	filled, drawn := newStream(), newStream()
+	for _, n := range []int{0, 1, 2, 3, batch, batch + 1, 1, 10_001} {
+		values := make([]T, n)
+		fill(filled, values)
+		for i, got := range values {
+			if want := draw(drawn); got != want {
+				t.Fatalf("value %d of %d is %v, want %v", i, n, got, want)
+			}
+		}
+	}
+}
+
+func TestFillsEqualSingleDraws(t *testing.T) {
+	checkFill(t, (*Stream).FillUint64, (*Stream).Uint64)
+	checkFill(t, (*Stream).FillFloat64, (*Stream).Float64)
+	checkFill(t, (*Stream).FillNormal, (*Stream).Normal)
+	checkFill(t, (*Stream).FillExponential, (*Stream).Exponential)
+}
+
+func TestJumpSkipsDrawsOfAnyKind(t *testing.T) {
+	stepped, jumped := newStream(), newStream()
+	for range 1000 {
+		stepped.Normal()
+		stepped.Exponential()
+		stepped.Float64()
+	}
+	if err := jumped.Jump(3000); err != nil || jumped.Uint64() != stepped.Uint64() {
+		t.Errorf("the streams differ; error %v", err)
+	}
+	for _, n := range []uint64{StreamLength, math.MaxUint64} {
+		if err := jumped.Jump(n); err == nil || jumped.Position() != 3001 {
+			t.Errorf("a jump of %d led to draw %d", n, jumped.Position())
+		}
+	}
+}
+
+func TestUnpackedStreamGoesOn(t *testing.T) {
+	original := newStream()
+	original.Normal()
+	packed, err := original.MarshalBinary()
+	if err != nil {
+		t.Fatal(err)
+	}
+	var unpacked Stream
+	if err := unpacked.UnmarshalBinary(packed); err != nil || unpacked.Normal() != original.Normal() {
+		t.Errorf("the streams differ; error %v", err)
+	}
+	for _, bad := range [][]byte{nil, packed[1:], packed[:len(packed)-1], append(packed, 0)} {
+		if unpacked.UnmarshalBinary(bad) == nil {
+			t.Errorf("unpacked %q", bad)
+		}
+	}
+}
+
+// Seeded output is a promise: other bits, on any CPU, need a new numerics version.
+func TestOutputIsFixed(t *testing.T) {
+	stream, hash, values := newStream(), sha256.New(), make([]float64, 500_000)
+	for _, fill := range []func([]float64){stream.FillFloat64, stream.FillNormal, stream.FillExponential} {
+		fill(values)
+		if err := binary.Write(hash, binary.LittleEndian, values); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got := fmt.Sprintf("%x", hash.Sum(nil)[:8]); got != "756fa30fb60360f8" {
+		t.Errorf("the output's digest is %s", got)
+	}
+}
+
+func TestChooseISA(t *testing.T) {
+	for _, c := range []struct {
+		asked         string
+		hasAVX2       bool
+		want, refusal string
+	}{
+		{"", true, AVX2, ""},
+		{"", false, Portable, ""},
+		{"portable", true, Portable, ""},
+		{"avx2", true, AVX2, ""},
+		{"avx2", false, "", "this CPU lacks"},
+		{"neon", false, "", "no such back end"},
+		{"sse", true, "", "not one of"},
+	} {
+		got, err := chooseISA(c.asked, c.hasAVX2)
+		if got != c.want || (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
+}
+
+func BenchmarkFill(b *testing.B) {
+	stream, values := newStream(), make([]float64, 1024)
+	for name, fill := range map[string]func([]float64){
+		"uniform": stream.FillFloat64, "normal": stream.FillNormal, "exponential": stream.FillExponential,
+	} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				fill(values)
+			}
+			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(values)), "ns/value")
+		})
+	}
+}
