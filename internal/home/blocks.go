@@ -1,0 +1,90 @@
+package home
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/ipfs/go-cid"
+	"github.com/multiformats/go-multihash"
+)
+
+// MaxBlock is the size in bytes of the largest block.
+const MaxBlock = 64 << 20
+
+// Block is data with the CID that names it.
+type Block struct {
+	CID  cid.Cid
+	Data []byte
+}
+
+// NewBlock names data by its SHA-256. The codec is cid.DagCBOR or cid.Raw.
+func NewBlock(codec uint64, data []byte) Block {
+	digest := sha256.Sum256(data)
+	hash := append([]byte{multihash.SHA2_256, sha256.Size}, digest[:]...)
+	return Block{CID: cid.NewCidV1(codec, hash), Data: data}
+}
+
+// Check returns ErrDamaged unless id names data.
+func Check(id cid.Cid, data []byte) error {
+	if !id.Defined() || NewBlock(id.Type(), data).CID != id {
+		return fmt.Errorf("block %s is %w", id, ErrDamaged)
+	}
+	return nil
+}
+
+// Put stores blocks, and repairs any stored copy that is damaged. A block that
+// no Holding names lasts only until Tidy finds it.
+func (h *Home) Put(blocks ...Block) error {
+	for _, b := range blocks {
+		if len(b.Data) > MaxBlock {
+			return fmt.Errorf("a block of %d bytes is over the limit of %s", len(b.Data), Size(MaxBlock))
+		}
+		if err := Check(b.CID, b.Data); err != nil {
+			return err
+		}
+		path := h.blockPath(b.CID)
+		if stored, err := os.ReadFile(path); err == nil && bytes.Equal(stored, b.Data) && touch(path) == nil {
+			continue
+		}
+		if err := h.replace(path, b.Data, false); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Get returns a block's data, checked against its CID.
+func (h *Home) Get(id cid.Cid) ([]byte, error) {
+	data, err := os.ReadFile(h.blockPath(id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("block %s: %w", id, ErrNotFound)
+	} else if err != nil {
+		return nil, err
+	}
+	if err := Check(id, data); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
+
+// Has reports whether Get would succeed.
+func (h *Home) Has(id cid.Cid) bool {
+	_, err := h.Get(id)
+	return err == nil
+}
+
+func (h *Home) blockPath(id cid.Cid) string {
+	return filepath.Join(h.dir, blocksDir, id.String())
+}
+
+// touch tells a Tidy in any process that a block is about to be held.
+func touch(path string) error {
+	now := time.Now()
+	return os.Chtimes(path, now, now)
+}
