@@ -1,0 +1,183 @@
+package ir
+
+import (
+	"math"
+	"math/bits"
+)
+
+// simplify returns a cheaper value with the bits of op(a, b, c), or nil. Where op commutes, a
+// constant comes second.
+func (g *Graph) simplify(op Op, a, b, c *Value) *Value {
+	switch op {
+	case FAdd, FSub, FMul, FDiv, FNeg, FAbs, FEq, FFloor, FCeil, FTrunc, FRound:
+		return g.simplifyFloat(op, a, b)
+	case Add, Sub, Mul, FloorDiv, FloorMod, Shl, Shr, Sar, Less, Eq:
+		return g.simplifyInt(op, a, b)
+	case And, Or, Xor, Not:
+		return g.simplifyLogic(op, a, b)
+	case Select:
+		return g.simplifySelect(a, b, c)
+	case FloatBits, FromBits:
+		if a.Op == FloatBits || a.Op == FromBits {
+			return a.Args[0]
+		}
+	case FloatToInt:
+		if a.Op == FTrunc {
+			return g.Op(FloatToInt, a.Args[0])
+		}
+	case Within:
+		if narrow(a.Range, b.Range, c.Range) == a.Range {
+			return a
+		}
+	}
+	return nil
+}
+
+func isConst(v *Value, bits uint64) bool { return v.IsConst() && v.Bits == bits }
+
+// log2 returns n if v is the Int constant 2**n.
+func log2(v *Value) (int64, bool) {
+	return int64(bits.TrailingZeros64(v.Bits)), v.IsConst() && v.Int() > 0 && v.Bits&(v.Bits-1) == 0
+}
+
+func (g *Graph) simplifyFloat(op Op, a, b *Value) *Value {
+	switch op {
+	case FAdd:
+		// Adding 0 turns -0 into 0 and changes nothing else.
+		if isConst(b, 0) && (a.Range.Low > 0 || a.Op == DrawUniform || a.Op == DrawExponential) {
+			return a
+		}
+	case FSub:
+		if isConst(b, 0) {
+			return a
+		}
+	case FMul:
+		if isConst(b, word(1)) {
+			return a
+		}
+	case FDiv:
+		if fraction, exponent := math.Frexp(b.Float()); b.IsConst() && math.Abs(fraction) == 0.5 && exponent > -1000 {
+			return g.Op(FMul, a, g.Float(1/b.Float()))
+		}
+	case FNeg:
+		if a.Op == FNeg {
+			return a.Args[0]
+		}
+	case FAbs:
+		if a.Op == FAbs || a.Range.Low > 0 && !a.Range.NaN {
+			return a
+		}
+	case FEq:
+		if a == b && !a.Range.NaN {
+			return g.Bool(true)
+		}
+	default:
+		if a.Op == IntToFloat || FFloor <= a.Op && a.Op <= FRound {
+			return a
+		}
+	}
+	return nil
+}
+
+func (g *Graph) simplifyInt(op Op, a, b *Value) *Value {
+	n, isPower := log2(b)
+	switch {
+	case op == Less || op == Eq:
+		if a == b {
+			return g.Bool(op == Eq)
+		}
+	case isConst(b, 0) && (op == Add || op == Shl || op == Shr || op == Sar):
+		return a
+	case op == Add && b.IsConst() && a.Op == Add && a.Args[1].IsConst():
+		return g.Op(Add, a.Args[0], g.Int(a.Args[1].Int()+b.Int()))
+	case op == Sub && b.IsConst():
+		return g.Op(Add, a, g.Int(-b.Int()))
+	case op == Mul && isPower:
+		return g.Op(Shl, a, g.Int(n))
+	case op == Mul && b.IsConst() && b.Int() == -1:
+		return g.Op(Sub, g.Int(0), a)
+	case op == FloorDiv && isPower:
+		return g.Op(Sar, a, g.Int(n))
+	case op == FloorMod && isPower:
+		return g.Op(And, a, g.Int(b.Int()-1))
+	case op == FloorMod && a.Range.Min >= 0 && a.Range.Max < b.Range.Min:
+		return a
+	case op == Sar && a.Range.Min >= 0:
+		return g.Op(Shr, a, b)
+	}
+	return nil
+}
+
+func opposite(a, b *Value) bool {
+	return a.Op == Not && a.Args[0] == b || b.Op == Not && b.Args[0] == a
+}
+
+func (g *Graph) simplifyLogic(op Op, a, b *Value) *Value {
+	if op == Not {
+		if a.Op == Not {
+			return a.Args[0]
+		}
+		return nil
+	}
+	if op == Xor {
+		switch {
+		case isConst(b, 0):
+			return a
+		case isConst(b, mask(true)):
+			return g.Op(Not, a)
+		}
+		return nil
+	}
+	absorbing := mask(op == Or)
+	switch {
+	case a == b || isConst(b, ^absorbing):
+		return a
+	case isConst(b, absorbing) || opposite(a, b):
+		return g.Const(a.Type, absorbing)
+	case a.Op == Not && b.Op == Not:
+		return g.Op(Not, g.Op(And+Or-op, a.Args[0], b.Args[0]))
+	case op == Or && b.Op == And && opposite(a, b.Args[0]):
+		return g.Op(Or, a, b.Args[1])
+	case op == Or && b.Op == And && opposite(a, b.Args[1]):
+		return g.Op(Or, a, b.Args[0])
+	}
+	return nil
+}
+
+// SplitAddend writes an Int as base + addend, with a constant addend.
+func SplitAddend(v *Value) (base *Value, addend int64) {
+	if v.Op == Add && v.Args[1].IsConst() {
+		return v.Args[0], v.Args[1].Int()
+	}
+	return v, 0
+}
+
+func (g *Graph) simplifySelect(cond, yes, no *Value) *Value {
+	yesBase, yesAddend := SplitAddend(yes)
+	noBase, noAddend := SplitAddend(no)
+	switch {
+	case cond.IsTrue() || yes == no:
+		return yes
+	case cond.IsFalse():
+		return no
+	case cond.Op == Not:
+		return g.Op(Select, cond.Args[0], no, yes)
+	case cond.Op == FLess && cond.Args[0] == yes && cond.Args[1] == no:
+		return g.Op(FMin, yes, no)
+	case cond.Op == FLess && cond.Args[0] == no && cond.Args[1] == yes:
+		return g.Op(FMax, yes, no)
+	case yesBase == noBase:
+		return g.Op(Add, yesBase, g.Op(Select, cond, g.Int(yesAddend), g.Int(noAddend)))
+	case yes.Type != Bool:
+		return nil
+	case yes.IsTrue() || yes == cond:
+		return g.Op(Or, cond, no)
+	case no.IsFalse() || no == cond:
+		return g.Op(And, cond, yes)
+	case yes.IsFalse():
+		return g.Op(And, g.Op(Not, cond), no)
+	case no.IsTrue():
+		return g.Op(Or, g.Op(Not, cond), yes)
+	}
+	return nil
+}
