@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from mpmath import erfc, exp, log, mp, mpf, pi, sqrt  # type: ignore[import-untyped]
+from mpmath import erfc, exp, log, mp, mpf, pi, sqrt
 
 LAYERS = 1024
 Curve = Callable[[mpf], mpf]
