@@ -1,22 +1,12 @@
 package tally
 
-import (
-	"math"
-	"math/bits"
-)
-
 // An Accumulator turns values into tallies. It is meant to be kept and reused by one goroutine.
 type Accumulator struct {
 	columns []column
+	kernels *kernels
+	sifted  *[2][blockSize]float64 // made when first needed
 	writer  writer
 	moments moments
-}
-
-// A column is the running state of one output.
-type column struct {
-	n, skipped   uint64
-	min, max     float64
-	sum, squares register
 }
 
 // NewAccumulator returns an empty accumulator for samples of 1 to [MaxOutputs] outputs.
@@ -24,16 +14,77 @@ func NewAccumulator(outputs int) *Accumulator {
 	if outputs < 1 || outputs > MaxOutputs {
 		panic("tally: number of outputs is out of range")
 	}
-	a := &Accumulator{columns: make([]column, outputs)}
+	a := &Accumulator{columns: make([]column, outputs), kernels: chooseKernels()}
 	a.Reset()
 	return a
 }
 
 // Add tallies values of one output, which must be finite. It neither keeps nor changes the slice.
+// It is at its quickest on a few hundred values, and on a multiple of 8.
 func (a *Accumulator) Add(output int, values []float64) {
 	c := &a.columns[output]
 	c.n += uint64(len(values))
+	for len(values) >= stride {
+		n := min(len(values)-len(values)%stride, blockSize)
+		if rest := c.takeShortcut(values[:n]); len(rest) > 0 {
+			a.addBlock(c, rest)
+		}
+		values = values[n:]
+	}
 	c.addEach(values)
+}
+
+// addBlock surveys a block and adds it by the quickest way that is exact.
+func (a *Accumulator) addBlock(c *column, block []float64) {
+	e := a.kernels.survey(block)
+	c.widen(e.low, e.high)
+	c.shortcut = nil
+	if e.low == 0 && e.high == 0 {
+		return
+	}
+	top, bottom := e.top(), e.bottom()
+	if top > maxTop || top < -maxTop {
+		c.addEach(block)
+		return
+	}
+	for i := range a.kernels.shortcuts {
+		if s := &a.kernels.shortcuts[i]; top-bottom <= reach(s.pieces) {
+			c.fitGrid(top, bottom, s.pieces)
+			c.shortcut = s
+			if len(c.takeShortcut(block)) > 0 {
+				panic("tally: a block does not fit the grid that was chosen for it")
+			}
+			return
+		}
+	}
+	c.fitGrid(top, bottom, allPieces)
+	if top-bottom <= reach(allPieces) {
+		a.kernels.fold(c.nextBlock(), block)
+		return
+	}
+	a.addSifted(c, block)
+}
+
+// addSifted adds a block that spans more bits than the grid: first the values that are large enough
+// to lie wholly on it, then the others as a block of their own.
+func (a *Accumulator) addSifted(c *column, block []float64) {
+	if a.sifted == nil {
+		a.sifted = new([2][blockSize]float64)
+	}
+	large, small := a.sifted[0][:len(block)], a.sifted[1][:len(block)]
+	small = small[:a.kernels.sift(block, power2(c.grid.unit(sumD)+fractionBits), large, small)]
+	a.kernels.fold(c.nextBlock(), large)
+
+	// Another round pays only if a good many are left and this one made headway.
+	n := 0
+	if len(small) >= 2*stride && len(small) <= len(block)-len(block)/8 {
+		n = len(small) - len(small)%stride
+	}
+	c.addEach(small[n:])
+	if n > 0 {
+		a.addBlock(c, small[:n])
+		c.shortcut = nil // it suits only the small values
+	}
 }
 
 // Skip counts n samples that gave no value for the output.
@@ -45,53 +96,23 @@ func (a *Accumulator) Take() *Tally {
 	samples := a.columns[0].n + a.columns[0].skipped
 	a.writer.begin(samples, len(a.columns))
 	for i := range a.columns {
-		c, m := &a.columns[i], &a.moments
+		c := &a.columns[i]
 		if c.n+c.skipped != samples {
 			panic("tally: outputs have different numbers of samples")
 		}
-		m.n, m.min, m.max = c.n, c.min, c.max
-		c.sum.read(&m.sum)
-		c.squares.read(&m.squares)
-		a.writer.write(m)
+		c.read(&a.moments)
+		a.writer.write(&a.moments)
+		c.reset()
 	}
 	if samples == 0 {
 		return nil
 	}
-	a.Reset()
 	return a.writer.finish()
 }
 
 // Reset empties the accumulator.
 func (a *Accumulator) Reset() {
 	for i := range a.columns {
-		c := &a.columns[i]
-		c.n, c.skipped = 0, 0
-		c.min, c.max = math.Inf(1), math.Inf(-1)
-		c.sum.reset()
-		c.squares.reset()
-	}
-}
-
-// addEach adds values one at a time.
-func (c *column) addEach(values []float64) {
-	for _, x := range values {
-		c.widen(x, x)
-		if x == 0 {
-			continue
-		}
-		mant, exp := unpack(x)
-		c.sum.add(math.Float64bits(x)>>63, 0, mant, exp)
-		hi, lo := bits.Mul64(mant, mant)
-		c.squares.add(0, hi, lo, 2*exp)
-	}
-}
-
-// widen makes the column's bounds take in low and high.
-func (c *column) widen(low, high float64) {
-	if low < c.min {
-		c.min = low
-	}
-	if high > c.max {
-		c.max = high
+		a.columns[i].reset()
 	}
 }

@@ -209,7 +209,7 @@ func TestMergeRefusesWhatCannotBeOneTally(t *testing.T) {
 }
 
 func BenchmarkAdd(b *testing.B) {
-	const block, blocks = 512, 256
+	const block, blocks = 512, 64
 	for _, p := range everyday {
 		b.Run(p.name, func(b *testing.B) {
 			values := p.sample(rand.New(rand.NewPCG(1, 2)), block*blocks)

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package tally
+
+func chooseKernels() *kernels { return &portableKernels }
