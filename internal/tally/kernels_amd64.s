@@ -8,6 +8,12 @@
 #define LESS $1
 #define GREATER $14
 
+DATA ones<>+0(SB)/8, $1.0
+DATA ones<>+8(SB)/8, $1.0
+DATA ones<>+16(SB)/8, $1.0
+DATA ones<>+24(SB)/8, $1.0
+GLOBL ones<>(SB), RODATA|NOPTR, $32
+
 // START sets a term's sum to its offset.
 #define START(term, sum) VBROADCASTSD (grid_offsets+8*term)(DI), sum
 
@@ -23,6 +29,15 @@
 	VMOVAPD sum, piece;  \
 	VADDPD  x, sum, sum; \
 	VSUBPD  piece, sum, piece
+
+// AMD's cores multiply on other pipes than they add and compare on. These two do a subtraction as a
+// multiplication by one, to keep both kinds busy.
+#define SUB_BY_FMA(x, from) VFNMADD231PD ones<>(SB), x, from
+
+#define ROUND_BY_FMA(x, sum, piece) \
+	VMOVAPD      sum, piece;  \
+	VADDPD       x, sum, sum; \
+	VFNMADD132PD ones<>(SB), sum, piece
 
 // REDUCE combines the lanes of a register, named as y and x, into its first, using X15.
 #define REDUCE(op, y, x) \
@@ -70,12 +85,12 @@
 	VZEROUPPER
 
 #define ONE_PIECE(offset, sum, square) \
-	VMOVUPD     offset(SI), Y14; \
-	VMINPD      Y14, Y0, Y0;     \
-	VMAXPD      Y14, Y1, Y1;     \
+	VMOVUPD     offset(SI), Y14;  \
+	ROUND_BY_FMA(Y14, sum, Y15);  \
+	VMINPD      Y14, Y0, Y0;      \
+	VMAXPD      Y14, Y1, Y1;      \
 	VFMADD231PD Y14, Y14, square; \
-	ROUND(Y14, sum, Y15);        \
-	VXORPD      Y14, Y15, Y15;   \
+	SUB_BY_FMA(Y14, Y15);         \
 	VORPD       Y15, Y2, Y2
 
 // func fold1AVX2(into *grid, values []float64) (done int, low, high float64)
@@ -115,6 +130,27 @@ end:
 	MOVSD X1, high+48(FP)
 	RET
 
+// Y14 holds x and then c, Y12 a, Y13 a + b and then b, and Y11 the offset of a. Of many orders
+// that were timed on Zen 3, this was the quickest.
+#define THREE_PIECES(offset) \
+	VMOVUPD     offset(SI), Y14; \
+	ROUND(Y14, Y3, Y13);         \
+	VMINPD      Y14, Y0, Y0;     \
+	VADDPD      Y11, Y14, Y12;   \
+	VMAXPD      Y14, Y1, Y1;     \
+	VSUBPD      Y13, Y14, Y14;   \
+	ROUND_BY_FMA(Y14, Y4, Y15);  \
+	VSUBPD      Y11, Y12, Y12;   \
+	SUB_BY_FMA(Y12, Y13);        \
+	VFMADD231PD Y12, Y12, Y5;    \
+	VFMADD231PD Y13, Y14, Y9;    \
+	VFMADD231PD Y13, Y13, Y8;    \
+	VFMADD231PD Y12, Y14, Y7;    \
+	VFMADD231PD Y14, Y14, Y10;   \
+	SUB_BY_FMA(Y14, Y15);        \
+	VFMADD231PD Y12, Y13, Y6;    \
+	VORPD       Y15, Y2, Y2
+
 // func fold3AVX2(into *grid, values []float64) (done int, low, high float64)
 TEXT ·fold3AVX2(SB), NOSPLIT, $0-56
 	BEGIN_SHORTCUT
@@ -133,26 +169,11 @@ chunk:
 	PCALIGN $32
 
 loop:
-	VMOVUPD     (SI), Y14
-	ROUND(Y14, Y3, Y13)         // a + b
-	VADDPD      Y11, Y14, Y12
-	VMINPD      Y14, Y0, Y0
-	VMAXPD      Y14, Y1, Y1
-	VSUBPD      Y11, Y12, Y12   // a
-	VSUBPD      Y13, Y14, Y14   // c
-	VSUBPD      Y12, Y13, Y13   // b
-	VFMADD231PD Y12, Y12, Y5
-	ROUND(Y14, Y4, Y15)
-	VFMADD231PD Y12, Y14, Y7
-	VFMADD231PD Y14, Y14, Y10
-	VFMADD231PD Y12, Y13, Y6
-	VFMADD231PD Y13, Y13, Y8
-	VFMADD231PD Y13, Y14, Y9
-	VXORPD      Y14, Y15, Y15
-	VORPD       Y15, Y2, Y2
-	ADDQ        $32, SI
-	CMPQ        SI, DX
-	JCS         loop
+	THREE_PIECES(0)
+	THREE_PIECES(32)
+	ADDQ $64, SI
+	CMPQ SI, DX
+	JCS  loop
 
 	CHECK_CHUNK
 	JNE  end
