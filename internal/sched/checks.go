@@ -1,0 +1,201 @@
+package sched
+
+import (
+	"time"
+
+	"github.com/montemesh/montemesh/internal/audit"
+	"github.com/montemesh/montemesh/internal/ledger"
+	"github.com/montemesh/montemesh/internal/tally"
+)
+
+const (
+	// ownBacklog is how much replaying may wait for the local worker before others are asked.
+	ownBacklog = 100 * time.Millisecond
+	// newcomerTime is how much of each of a newcomer's threads its extra checks may repeat.
+	newcomerTime = 200 * time.Millisecond
+	// A relay cannot tell how long the job will last, so it gets to know its pool sooner.
+	probation      = 30 * time.Second
+	relayProbation = 5 * time.Second
+)
+
+// A check is a replay in progress.
+type check struct {
+	*audit.Replay
+	missing uint64 // samples that are yet to come back
+	sum     *tally.Tally
+	helpers []audit.Claim
+}
+
+// A piece is some of a check, waiting for a worker.
+type piece struct {
+	of *check
+	ledger.Range
+}
+
+// checks is the scheduler's side of auditing: the auditor says what to replay and judges the
+// outcome, and the scheduler finds the threads.
+type checks struct {
+	auditor *audit.Auditor // nil if audits are off
+	waiting []piece
+	// backlog is the samples in the local worker's replay packets.
+	backlog  uint64
+	replayed uint64
+	excluded []string
+	// adopted holds the samples that each checkpoint source brought, and nil for one that lied.
+	adopted map[string]*ledger.Set
+}
+
+func newChecks(config Config) checks {
+	c := checks{adopted: map[string]*ledger.Set{}}
+	if config.Audit > 0 {
+		c.auditor = audit.New(config.Audit, config.Secret)
+	}
+	return c
+}
+
+func (c *checks) settled() bool { return c.auditor == nil || c.auditor.Settled() }
+
+func (c *checks) requeue(of *check, r ledger.Range) { c.waiting = append(c.waiting, piece{of, r}) }
+
+// audit shows the auditor a remote worker's part.
+func (s *Scheduler) audit(w *worker, part ledger.Part) {
+	if s.checks.auditor == nil {
+		return
+	}
+	outlook := audit.Outlook{Age: s.now, Probation: relayProbation, Allowance: s.allowance(w.Threads)}
+	if s.relay == nil {
+		size := s.config.Samples
+		if s.quorum == nil {
+			size = s.work.wanted.Len()
+		}
+		outlook.Done, outlook.Probation = float64(s.work.book.Samples())/float64(size), probation
+	}
+	s.checks.auditor.Observe(audit.Claim{Part: part, Author: w.ID}, outlook)
+}
+
+// allowance is how many samples may be replayed to get to know so many threads. The local speed is
+// used where it is known, because no worker can misstate it.
+func (s *Scheduler) allowance(threads int) float64 {
+	cost := s.cost
+	if s.local != nil {
+		cost = s.costOf(s.local)
+	}
+	if cost == 0 {
+		return 0
+	}
+	return float64(newcomerTime) * float64(threads) / cost
+}
+
+// assignReplays queues replays on workers at once, ahead of any samples that are still free.
+func (s *Scheduler) assignReplays() {
+	if s.checks.auditor == nil {
+		return
+	}
+	if s.relay == nil && s.computed() {
+		s.checks.auditor.Finish()
+	}
+	for _, replay := range s.checks.auditor.Take() {
+		s.checks.requeue(&check{Replay: replay, missing: replay.Len()}, replay.Range)
+	}
+	for len(s.checks.waiting) > 0 && s.local != nil {
+		next := &s.checks.waiting[0]
+		if !next.of.Settled() {
+			w := s.helper(next.of)
+			if w == nil {
+				return
+			}
+			next.First = s.assignReplay(w, *next)
+		}
+		if next.of.Settled() || next.Empty() {
+			s.checks.waiting = s.checks.waiting[1:]
+		}
+	}
+}
+
+// helper picks who replays the next piece of a check, or nil if it has to wait.
+func (s *Scheduler) helper(c *check) *worker {
+	local := s.local
+	backlog := float64(s.checks.backlog) * s.costOf(local) / float64(local.lanes())
+	if s.costOf(local) == 0 && s.checks.backlog > 0 {
+		return nil
+	}
+	if backlog < float64(ownBacklog) && s.now >= local.pausedUntil {
+		return local
+	}
+	for tries := 0; tries < 8 && !c.Own; tries++ {
+		w := s.order[s.checks.auditor.Pick(len(s.order))]
+		// A replay must not wait behind more than a reserve.
+		if !w.Local && w.ID != c.Author && w.available(s.now) &&
+			(len(w.queue) <= 2*w.lanes() || float64(w.held)*s.costOf(w)/float64(w.Threads) < float64(relayDepth*relayPacketTime)) {
+			return w
+		}
+	}
+	return nil
+}
+
+// assignReplay gives a worker the beginning of a piece, and returns where the rest begins. To the
+// worker it is a packet like any other.
+func (s *Scheduler) assignReplay(w *worker, next piece) uint64 {
+	size := s.config.Batch
+	if s.costOf(w) > 0 {
+		size = s.size(w, ledger.Limit)
+	}
+	span := next.LeadingSpan(size)
+	p := s.assign(w, Packet{Range: span, Grain: span.Len(), Step: span.Len()})
+	p.whole, p.check = true, next.of
+	if w.Local {
+		s.checks.backlog += span.Len()
+	}
+	return span.End
+}
+
+// replayed takes in a finished replay packet.
+func (s *Scheduler) replayed(p *packet) {
+	c := p.check
+	s.checks.replayed += p.Len()
+	var sum *tally.Tally
+	for _, part := range p.parts {
+		sum = merge(sum, part.Tally)
+	}
+	if !p.worker.Local {
+		c.helpers = append(c.helpers, audit.Claim{Part: ledger.Part{Range: p.Range, Tally: sum}, Author: p.worker.ID})
+	}
+	c.sum = merge(c.sum, sum)
+	if c.missing -= p.Len(); c.missing == 0 {
+		s.judge(c, c.sum, c.helpers)
+	}
+}
+
+// merge returns nil for tallies of different shapes, which then matches no claim.
+func merge(a, b *tally.Tally) *tally.Tally {
+	sum, _ := tally.Merge(a, b)
+	return sum
+}
+
+// reportFailure believes the local worker, and has it try what any other says.
+func (s *Scheduler) reportFailure(p *packet, f *Failure) {
+	w, auditor := p.worker, s.checks.auditor
+	switch {
+	case w.Local || auditor == nil:
+		if s.relay != nil || s.work.wanted.Contains(ledger.Range{First: f.Sample, End: f.Sample + 1}) {
+			s.fail(f)
+		}
+	case f.Sample < s.ceiling():
+		auditor.Doubt(w.ID, f.Sample)
+	}
+	if p.check == nil || p.check.Settled() {
+		return
+	}
+	p.owed = false
+	if w.Local {
+		s.judge(p.check, nil, nil)
+	} else {
+		s.judge(p.check, nil, []audit.Claim{{Author: w.ID}})
+	}
+}
+
+func (s *Scheduler) judge(c *check, result *tally.Tally, helpers []audit.Claim) {
+	if s.checks.auditor.Judge(c.Replay, result, helpers) {
+		s.convict(c.Author, c.Range)
+	}
+}

@@ -1,0 +1,94 @@
+package sched
+
+import (
+	"maps"
+	"slices"
+	"time"
+)
+
+// gathering is how long after a job's start a new thread counts as having been on offer all along:
+// the time taken to find a volunteer is the job's to lose.
+const gathering = 5 * time.Second
+
+// Stats describes a job so far.
+type Stats struct {
+	// Occupancy is the thread time spent on samples that were merged, over the thread time on offer.
+	Occupancy float64
+	// Threads and Workers are those at work now, pools included.
+	Threads, Workers int
+	// Rate is the samples merged each second, on average since the start.
+	Rate float64
+	// Pools holds the largest pool that each relay has had.
+	Pools map[string]int
+	// Excluded lists the workers that were caught, and Replayed counts the samples of all replays.
+	Excluded []string
+	Replayed uint64
+}
+
+// Stats returns the figures up to now.
+func (s *Scheduler) Stats(now time.Duration) Stats {
+	m := &s.meter
+	m.advance(now, s.threads)
+	stats := Stats{
+		Threads:  s.threads,
+		Pools:    maps.Clone(m.pools),
+		Excluded: slices.Clone(s.checks.excluded),
+		Replayed: s.checks.replayed,
+	}
+	for _, w := range s.order {
+		if w.Threads > 0 {
+			stats.Workers += 1 + w.Pool
+		}
+	}
+	if m.offered > 0 {
+		stats.Occupancy = min(m.total.busy/m.offered, 1)
+		stats.Rate = m.total.samples / (now - m.start).Seconds()
+	}
+	return stats
+}
+
+// A meter adds up thread time, in nanoseconds.
+type meter struct {
+	start, since time.Duration
+	peak         int // the most threads at once
+	offered      float64
+	total        effort
+	byWorker     map[string]*effort
+	pools        map[string]int
+}
+
+// effort is samples that were merged and the time that they took.
+type effort struct{ samples, busy float64 }
+
+// advance accounts for threads having been on offer since the last call.
+func (m *meter) advance(now time.Duration, threads int) {
+	if age := m.since - m.start; threads > m.peak && age < gathering {
+		m.offered += float64(threads-m.peak) * float64(age)
+	}
+	m.offered += float64(threads) * float64(now-m.since)
+	m.since, m.peak = now, max(m.peak, threads)
+}
+
+func (m *meter) credit(id string, samples uint64, busy float64) {
+	if m.byWorker[id] == nil {
+		m.byWorker[id] = new(effort)
+	}
+	for _, e := range []*effort{m.byWorker[id], &m.total} {
+		e.samples += float64(samples)
+		e.busy += busy
+	}
+}
+
+// discredit forgets the effort of a worker whose results were dropped.
+func (m *meter) discredit(id string) {
+	if e := m.byWorker[id]; e != nil {
+		m.total = effort{m.total.samples - e.samples, m.total.busy - e.busy}
+		delete(m.byWorker, id)
+	}
+}
+
+func (m *meter) notePool(w Worker) {
+	if w.Pool > m.pools[w.ID] {
+		m.pools[w.ID] = w.Pool
+	}
+}

@@ -1,0 +1,81 @@
+package sched
+
+import (
+	"slices"
+	"time"
+
+	"github.com/montemesh/montemesh/internal/ledger"
+)
+
+// convict drops all the work of an author whose result for r was wrong.
+func (s *Scheduler) convict(author string, r ledger.Range) {
+	s.checks.auditor.Convict(author)
+	if s.rejectCheckpoint(author, r) {
+		return
+	}
+	s.meter.discredit(author)
+	s.work.redo(s.work.book.RemoveAuthor(author))
+	if s.relay != nil {
+		s.relay.retract(s.relay.history.RemoveAuthor(author))
+	}
+	w, pool := s.workers[author], s.meter.pools[author]
+	switch {
+	case pool == 0:
+		s.exclude(Convict{Worker: author, Range: r})
+	case w == nil:
+	case w.strikes >= pool:
+		s.exclude(Convict{Worker: author, Range: r, Relay: true})
+	default:
+		s.suspend(w, r)
+	}
+}
+
+func (s *Scheduler) exclude(verdict Convict) {
+	if slices.Contains(s.checks.excluded, verdict.Worker) {
+		return
+	}
+	s.Leave(s.now, verdict.Worker)
+	s.checks.excluded = append(s.checks.excluded, verdict.Worker)
+	verdict.Excluded = true
+	s.actions = append(s.actions, verdict)
+}
+
+// suspend takes a relay off the job until it has accounted for a wrong result.
+func (s *Scheduler) suspend(w *worker, r ledger.Range) {
+	w.strikes++
+	w.suspended, w.accusedOf = true, r
+	for _, p := range slices.Clone(w.queue) {
+		s.cancel(p)
+	}
+	clear(w.open)
+	s.actions = append(s.actions, Convict{Worker: w.ID, Range: r, Relay: true})
+}
+
+// Account takes in what a relay has found out about its own results.
+func (s *Scheduler) Account(now time.Duration, id string, account Account) {
+	s.Alive(now, id)
+	w := s.workers[id]
+	if w == nil || s.checks.auditor == nil {
+		return
+	}
+	var retracted ledger.Set
+	for _, r := range account.Retracted {
+		retracted.Add(r)
+	}
+	byRelay := func(leaf ledger.Leaf) bool { return leaf.HasAuthor(id) && len(retracted.Inside(leaf.Range)) > 0 }
+	if len(retracted) > 0 {
+		s.checks.auditor.Withdraw(id, retracted)
+		s.work.redo(s.work.book.Remove(ledger.All, byRelay))
+		if s.relay != nil {
+			s.relay.retract(s.relay.history.Remove(ledger.All, byRelay))
+		}
+	}
+	switch {
+	case !w.suspended || !account.Traced:
+	case account.Found:
+		w.suspended = false
+		s.offer(w)
+	default:
+		s.exclude(Convict{Worker: id, Range: w.accusedOf, Relay: true})
+	}
+}
