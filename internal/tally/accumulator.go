@@ -1,12 +1,15 @@
 package tally
 
+import "math"
+
 // An Accumulator turns values into tallies. It is meant to be kept and reused by one goroutine.
 type Accumulator struct {
 	columns []column
 	kernels *kernels
-	sifted  *[2][blockSize]float64 // made when first needed
 	writer  writer
 	moments moments
+
+	picked, rest [blockSize]float64 // for sift
 }
 
 // NewAccumulator returns an empty accumulator for samples of 1 to [MaxOutputs] outputs.
@@ -29,9 +32,19 @@ func (a *Accumulator) Add(output int, values []float64) {
 		if rest := c.takeShortcut(values[:n]); len(rest) > 0 {
 			a.addBlock(c, rest)
 		}
+		if c.tailReached { // rare, after the first few blocks
+			c.addToTail(a.sift(values[:n], c.tailFloor, math.Inf(1)))
+		}
 		values = values[n:]
 	}
-	c.addEach(values)
+	if c.addEach(values); c.tailReached {
+		c.addToTail(values)
+	}
+}
+
+// sift returns the values with low ≤ |x| < high, and leaves the others in a.rest.
+func (a *Accumulator) sift(block []float64, low, high float64) []float64 {
+	return a.picked[:a.kernels.sift(block, low, high, &a.picked, &a.rest)]
 }
 
 // addBlock surveys a block and adds it by the quickest way that is exact.
@@ -68,12 +81,8 @@ func (a *Accumulator) addBlock(c *column, block []float64) {
 // addSifted adds a block that spans more bits than the grid: first the values that are large enough
 // to lie wholly on it, then the others as a block of their own.
 func (a *Accumulator) addSifted(c *column, block []float64) {
-	if a.sifted == nil {
-		a.sifted = new([2][blockSize]float64)
-	}
-	large, small := a.sifted[0][:len(block)], a.sifted[1][:len(block)]
-	small = small[:a.kernels.sift(block, power2(c.grid.unit(sumD)+fractionBits), large, small)]
-	a.kernels.fold(c.nextBlock(), large)
+	small := a.sift(block, math.SmallestNonzeroFloat64, power2(c.grid.unit(sumD)+fractionBits))
+	a.kernels.fold(c.nextBlock(), a.rest[:len(block)])
 
 	// Another round pays only if a good many are left and this one made headway.
 	n := 0

@@ -11,12 +11,16 @@ type column struct {
 	shortcut     *shortcut // the one that suited the last block, if any
 	n, skipped   uint64
 	min, max     float64
+	tail         tail
+	tailFloor    float64 // tail.floor()
+	tailReached  bool    // by a value that the tail has not yet been shown
 	sum, squares register
 }
 
 func (c *column) reset() {
 	c.n, c.skipped = 0, 0
 	c.min, c.max = math.Inf(1), math.Inf(-1)
+	c.tail, c.tailFloor, c.tailReached = tail{}, math.SmallestNonzeroFloat64, false
 	c.shortcut = nil
 	c.grid.reset()
 	c.sum.reset()
@@ -26,7 +30,7 @@ func (c *column) reset() {
 // read sets m to the column's moments.
 func (c *column) read(m *moments) {
 	c.drain()
-	m.n, m.min, m.max = c.n, c.min, c.max
+	m.n, m.min, m.max, m.tail = c.n, c.min, c.max, c.tail
 	c.sum.read(&m.sum)
 	c.squares.read(&m.squares)
 }
@@ -47,7 +51,7 @@ func (c *column) addEach(values []float64) {
 	}
 }
 
-// widen makes the column's bounds take in low and high.
+// widen takes note of the bounds of some values.
 func (c *column) widen(low, high float64) {
 	if low < c.min {
 		c.min = low
@@ -55,6 +59,14 @@ func (c *column) widen(low, high float64) {
 	if high > c.max {
 		c.max = high
 	}
+	if high >= c.tailFloor || -low >= c.tailFloor {
+		c.tailReached = true
+	}
+}
+
+func (c *column) addToTail(values []float64) {
+	c.tail.add(values)
+	c.tailFloor, c.tailReached = c.tail.floor(), false
 }
 
 // nextBlock returns the grid, with room in its totals for one more block.

@@ -21,11 +21,12 @@ const (
 	maxExp       = 1024  // and less than 2^maxExp in magnitude
 )
 
+// binade returns the biased exponent of x.
+func binade(x float64) int { return int(math.Float64bits(x) << 1 >> (fractionBits + 1)) }
+
 // unpack returns the integers for which |x| = mant × 2^exp.
 func unpack(x float64) (mant uint64, exp int) {
-	bits := math.Float64bits(x)
-	mant = bits & (1<<fractionBits - 1)
-	biased := int(bits << 1 >> (fractionBits + 1))
+	mant, biased := math.Float64bits(x)&(1<<fractionBits-1), binade(x)
 	if biased == 0 {
 		return mant, minExp
 	}

@@ -11,8 +11,9 @@ import (
 // The encoding has one form for each tally, so that equal bytes mean equal tallies:
 //
 //	tally   = version samples outputs moments...   a byte and two uvarints; no samples, no outputs
-//	moments = n [min max sum squares]              a uvarint, and the rest unless it is 0
+//	moments = n [min max sum squares tail]         a uvarint, and the rest unless it is 0
 //	dyadic  = size [exp mant]                      a varint with the sign, and the rest unless it is 0
+//	tail    = binades count...                     a byte each; the first and last count are not 0
 //
 // Varints are as short as they can be. Min and max are big-endian float64s and never −0. A
 // dyadic's mant is odd and takes |size| big-endian bytes, of which the first is not 0. Further
@@ -24,7 +25,7 @@ const (
 
 	maxHeaderSize = 1 + 2*binary.MaxVarintLen64
 	maxSumSize    = 2*binary.MaxVarintLen16 + (maxExp-minExp+countBits+7)/8
-	maxOutputSize = binary.MaxVarintLen64 + 2*8 + 3*maxSumSize // the squares are twice as long as the sum
+	maxOutputSize = binary.MaxVarintLen64 + 2*8 + 3*maxSumSize + 1 + tailBinades // the squares are twice as long as the sum
 )
 
 // MaxSize returns the most bytes that a tally of so many outputs can take. Most take about 60 an output.
@@ -93,6 +94,7 @@ func (w *writer) write(m *moments) {
 		w.float(m.max)
 		w.dyadic(&m.sum)
 		w.dyadic(&m.squares)
+		w.tail(&m.tail)
 	}
 }
 
@@ -111,6 +113,14 @@ func (w *writer) dyadic(x *dyadic) {
 		w.buf = binary.AppendVarint(w.buf, int64(x.exp))
 		w.buf = append(w.buf, make([]byte, size)...)
 		x.mant.FillBytes(w.buf[len(w.buf)-size:])
+	}
+}
+
+func (w *writer) tail(t *tail) {
+	_, binades := t.size()
+	w.buf = append(w.buf, byte(binades))
+	for _, count := range t.counts[:binades] {
+		w.buf = append(w.buf, byte(count))
 	}
 }
 
@@ -148,6 +158,7 @@ func (r *reader) require(ok bool, fault string) bool {
 }
 
 func (r *reader) moments(m *moments) {
+	m.tail = tail{}
 	if m.n = r.uvarint(); m.n == 0 {
 		m.sum.setCount(0)
 		m.squares.setCount(0)
@@ -158,6 +169,23 @@ func (r *reader) moments(m *moments) {
 	r.require(m.min <= m.max, "the least value exceeds the greatest")
 	r.dyadic(&m.sum, 1)
 	r.dyadic(&m.squares, 2)
+	r.tail(m)
+}
+
+func (r *reader) tail(m *moments) {
+	largest := max(-m.min, m.max)
+	m.tail.top = binade(largest)
+	counts := r.take(r.uvarint())
+	if !r.require(len(counts) <= min(tailBinades, m.tail.top+1), "the tail is too long") {
+		return
+	}
+	for i, count := range counts {
+		m.tail.counts[i] = uint16(count)
+	}
+	values, binades := m.tail.size()
+	r.require(binades == len(counts), "the tail is not in its shortest form")
+	r.require(uint64(values) <= min(m.n, tailValues), "the tail has too many values")
+	r.require(largest == 0 && values == 0 || largest > 0 && m.tail.counts[0] > 0, "the tail does not match the bounds")
 }
 
 // dyadic reads a sum of values that were each raised to the given power.

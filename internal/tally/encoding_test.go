@@ -35,15 +35,16 @@ func fromHex(t testing.TB, text string) []byte {
 	return data
 }
 
-// The bounds -3 and 0.5, then the sum -5 × 2^-1 and the squares 37 × 2^-2.
+// The bounds -3 and 0.5, then the sum -5 × 2^-1 and the squares 37 × 2^-2, then a tail of 3 binades.
 const (
 	sampleBounds = "c008000000000000 3fe0000000000000"
 	sampleSums   = "01 01 05  02 03 25"
+	sampleTail   = "03 01 00 01"
 )
 
 // Digests are stored and compared between releases, so the bytes may change only with the version.
 func TestEncodingIsFixed(t *testing.T) {
-	want := fromHex(t, "01 02 01  02"+sampleBounds+sampleSums)
+	want := fromHex(t, "01 02 01  02"+sampleBounds+sampleSums+sampleTail)
 	if got := of(-3, 0.5).bytes(); !bytes.Equal(got, want) {
 		t.Errorf("got %x, want %x", got, want)
 	}
@@ -71,8 +72,12 @@ func TestDecodeNamesTheFault(t *testing.T) {
 		{head + sampleBounds + "01 e510 05  02 03 25", "out of range"},
 		{head + sampleBounds + "01 feffffffffffffffff01 05  02 03 25", "out of range"},
 		{head + sampleBounds + "ffffffffffffffffff01 01 05", "cut short"},
-		{head + sampleBounds + "01 01 05  02 03 01", "no values have"}, // a negative variance
-		{head + sampleBounds + "01 01 05  02 03 27", "no values have"}, // more than the bounds allow
+		{head + sampleBounds + "01 01 05  02 03 01" + sampleTail, "no values have"}, // a negative variance
+		{head + sampleBounds + "01 01 05  02 03 27" + sampleTail, "no values have"}, // more than the bounds allow
+		{head + sampleBounds + sampleSums + "11 01" + strings.Repeat("00", 15) + "01", "tail is too long"},
+		{head + sampleBounds + sampleSums + "02 01 00", "shortest form"},
+		{head + sampleBounds + sampleSums + "01 03", "too many values"},
+		{head + sampleBounds + sampleSums + "02 00 01", "does not match"},
 	} {
 		if _, err := Decode(fromHex(t, c.data)); err == nil || !strings.Contains(err.Error(), c.fault) {
 			t.Errorf("Decode(%s) = %v, want an error with %q", c.data, err, c.fault)

@@ -28,7 +28,7 @@ const (
 	maxTop = 400
 )
 
-// The terms. Assembly relies on this order only through these names.
+// The terms, sums before products.
 const (
 	sumA = iota
 	sumAB

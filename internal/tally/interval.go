@@ -15,11 +15,11 @@ func studentInterval(mean, stdErr *big.Rat, n uint64) [2]float64 {
 // hits or no misses, the doubt is all on one side, and it returns the bound of the rule of three.
 func proportionInterval(p *big.Rat, n uint64) [2]float64 {
 	q := new(big.Rat).Sub(big.NewRat(1, 1), p)
-	switch unseen := min(3/float64(n), 1); {
+	switch {
 	case p.Sign() == 0:
-		return [2]float64{0, unseen}
+		return [2]float64{0, unseen(n)}
 	case q.Sign() == 0:
-		return [2]float64{1 - unseen, 1}
+		return [2]float64{1 - unseen(n), 1}
 	}
 
 	// With c = z²/n, the interval is (p + c/2 ± √(c (p q + c/4))) / (1 + c).
@@ -30,6 +30,9 @@ func proportionInterval(p *big.Rat, n uint64) [2]float64 {
 	spread = sqrt(spread.Mul(c, spread.Add(spread, over(c, 4))))
 	return around(centre.Quo(centre, scale), spread.Quo(spread, scale))
 }
+
+// unseen returns a 95% upper bound on the chance of an event that n trials never showed.
+func unseen(n uint64) float64 { return min(3/float64(n), 1) }
 
 func around(centre, halfWidth *big.Rat) [2]float64 {
 	low, _ := new(big.Rat).Sub(centre, halfWidth).Float64()

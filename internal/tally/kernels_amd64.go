@@ -43,4 +43,4 @@ func fold3AVX2(into *grid, values []float64) (done int, low, high float64)
 func fold4AVX2(into *grid, values []float64)
 
 //go:noescape
-func siftAVX2(values []float64, threshold float64, large, small []float64) int
+func siftAVX2(values []float64, low, high float64, picked, rest *[blockSize]float64) int

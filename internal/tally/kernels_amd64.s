@@ -306,26 +306,26 @@ loop:
 	VZEROUPPER
 	RET
 
-// func siftAVX2(values []float64, threshold float64, large, small []float64) int
-TEXT ·siftAVX2(SB), NOSPLIT, $0-88
+// func siftAVX2(values []float64, low, high float64, picked, rest *[blockSize]float64) int
+TEXT ·siftAVX2(SB), NOSPLIT, $0-64
 	MOVQ         values_base+0(FP), SI
 	MOVQ         values_len+8(FP), CX
-	VBROADCASTSD threshold+24(FP), Y0
-	MOVQ         large_base+32(FP), DI
-	MOVQ         small_base+56(FP), DX
+	VBROADCASTSD low+24(FP), Y2
+	VBROADCASTSD high+32(FP), Y0
+	MOVQ         picked+40(FP), DX
+	MOVQ         rest+48(FP), DI
 	LEAQ         ·packing(SB), R8
 	VPCMPEQQ     Y1, Y1, Y1
 	VPSRLQ       $1, Y1, Y1            // all but the sign
-	VXORPD       Y2, Y2, Y2
 	XORL         AX, AX                // values read
-	XORL         BX, BX                // small ones among them
+	XORL         BX, BX                // values picked
 
 loop:
 	VMOVUPD   (SI)(AX*8), Y3
 	VANDPD    Y1, Y3, Y4
+	VCMPPD    LESS, Y2, Y4, Y5
 	VCMPPD    LESS, Y0, Y4, Y4
-	VCMPPD    NOT_EQUAL, Y2, Y3, Y5
-	VANDPD    Y5, Y4, Y4
+	VANDNPD   Y4, Y5, Y4
 	VANDNPD   Y3, Y4, Y5
 	VMOVUPD   Y5, (DI)(AX*8)
 	VMOVMSKPD Y4, R9
@@ -338,6 +338,6 @@ loop:
 	CMPQ      AX, CX
 	JLT       loop
 
-	MOVQ BX, ret+80(FP)
+	MOVQ BX, ret+56(FP)
 	VZEROUPPER
 	RET

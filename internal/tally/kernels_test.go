@@ -28,8 +28,9 @@ func checkAdd(t *testing.T, acc *Accumulator, blocks ...[]float64) {
 		if !slices.Equal(block, before) {
 			t.Fatal("Add changed its values")
 		}
-		reference.columns[0].n += uint64(len(block))
-		reference.columns[0].addEach(block)
+		for i := range block {
+			reference.Add(0, block[i:i+1])
+		}
 	}
 	if got, want := acc.Take(), reference.Take(); !got.Equal(want) {
 		t.Fatalf("got  %x\nwant %x", got.bytes(), want.bytes())

@@ -7,6 +7,7 @@ type moments struct {
 	n            uint64
 	min, max     float64 // meaningless while n is 0
 	sum, squares dyadic
+	tail         tail
 }
 
 func (m *moments) merge(other *moments) {
@@ -19,6 +20,7 @@ func (m *moments) merge(other *moments) {
 		m.min, m.max = min(m.min, other.min), max(m.max, other.max)
 	}
 	m.n += other.n
+	m.tail.merge(other.tail)
 	m.sum.add(&m.sum, &other.sum)
 	m.squares.add(&m.squares, &other.squares)
 }

@@ -1,8 +1,9 @@
 // Package tally summarises samples exactly.
 //
-// A Tally holds, for each output of a model, the count, the least and greatest value, and the sum
-// and the sum of squares with no rounding at all. Merging is therefore associative and commutative:
-// a set of samples has one tally, bit for bit, however it was split and in whatever order it came.
+// A Tally holds, for each output of a model, the count, the least and greatest value, a sketch of
+// the tail, and the sum and the sum of squares with no rounding at all. Merging is therefore
+// associative and commutative: a set of samples has one tally, bit for bit, however it was split
+// and in whatever order it came.
 // Rounding happens once, when a [Summary] is asked for.
 //
 // A Tally is immutable and goroutines may share it. An [Accumulator] belongs to one goroutine.

@@ -102,6 +102,23 @@ func exactSums(values []float64) (sum, squares *big.Rat) {
 	return sum, squares
 }
 
+func tailBySorting(values []float64) tail {
+	var binades []int
+	for _, x := range values {
+		if x != 0 {
+			binades = append(binades, binade(x))
+		}
+	}
+	slices.Sort(binades)
+	var want tail
+	for _, b := range binades[max(len(binades)-tailValues, 0):] {
+		if want.top = binades[len(binades)-1]; want.top-b < tailBinades {
+			want.counts[want.top-b]++
+		}
+	}
+	return want
+}
+
 // checkExact fails unless got is the tally of values.
 func checkExact(t *testing.T, got *Tally, values []float64) {
 	t.Helper()
@@ -110,6 +127,9 @@ func checkExact(t *testing.T, got *Tally, values []float64) {
 	r.moments(&m)
 	if m.n != uint64(len(values)) || m.min != slices.Min(values) || m.max != slices.Max(values) {
 		t.Fatalf("n, min, max = %d, %g, %g; want %d, %g, %g", m.n, m.min, m.max, len(values), slices.Min(values), slices.Max(values))
+	}
+	if want := tailBySorting(values); m.tail != want {
+		t.Fatalf("the tail is %v, want %v", m.tail, want)
 	}
 	sum, squares := exactSums(values)
 	if m.sum.rat().Cmp(sum) != 0 {
@@ -216,6 +236,9 @@ func BenchmarkAdd(b *testing.B) {
 			acc := NewAccumulator(1)
 			for i := 0; b.Loop(); i++ {
 				acc.Add(0, values[i%blocks*block:][:block])
+				if i%2048 == 0 { // a packet of a million samples
+					acc.Take()
+				}
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*block), "ns/value")
 		})

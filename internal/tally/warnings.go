@@ -1,6 +1,23 @@
 package tally
 
-import "fmt"
+import (
+	"fmt"
+	"math/big"
+)
+
+// The thresholds of the warnings. docs/statistics.md has their rates of detection and false alarm.
+const (
+	// With fewer samples, one often stands out in the best-behaved model, and the interval is wide anyway.
+	minSamplesForOutlier = 100
+	minSamplesForTail    = 1000
+
+	fewHits = 10
+
+	// Shares of the variance that come from one sample. Where the variance is finite, the share
+	// falls to 0 as the samples grow. Where it is not, the share stays large.
+	dominantShare = 0.5
+	notableShare  = 0.1
+)
 
 // Warnings returns a text for each output whose error bar should not be taken at face value.
 // Names holds the name of each output.
@@ -10,11 +27,57 @@ func (t *Tally) Warnings(names []string) []string {
 	var warnings []string
 	r := t.open()
 	for _, name := range names[:min(len(names), r.outputs)] {
-		m := &w.moments
-		r.moments(m)
-		if m.n > 1 && m.min == 0 && m.max == 0 {
-			warnings = append(warnings, fmt.Sprintf("%s: no hits in %d samples; the chance of one is below %.2g at 95%% confidence", name, m.n, min(3/float64(m.n), 1)))
+		r.moments(&w.moments)
+		if doubt := w.doubt(&w.moments); doubt != "" {
+			warnings = append(warnings, name+": "+doubt)
 		}
 	}
 	return warnings
+}
+
+// doubt says what is wrong with an output's error bar, if anything.
+func (w *workspace) doubt(m *moments) string {
+	hits, _ := m.tail.size()
+	switch {
+	case m.n == 0:
+		return "every sample was skipped, so there is no estimate"
+	case m.n == 1:
+		return ""
+	case hits == 0:
+		return fmt.Sprintf("no hits in %d samples, so the mean is not known to be 0: the chance of a hit may be "+
+			"up to %.2g (95%% confidence); run more samples, or make hits likelier by importance sampling", m.n, unseen(m.n))
+	case m.n < minSamplesForOutlier || m.min == m.max:
+		return ""
+	}
+
+	outlier, share := w.farthest(m)
+	switch {
+	case hits < fewHits:
+		return fmt.Sprintf("the estimate hangs on only %d of %d samples, so its error bar is rough; "+
+			"run more samples, or make such samples likelier by importance sampling", hits, m.n)
+	case share >= notableShare && m.n >= minSamplesForTail && m.tail.heavy():
+		return fmt.Sprintf("the variance looks infinite, so the error bar may be far too small: large values thin out slowly, "+
+			"and one sample (%.4g) makes up %.0f%% of the variance; if that lasts with more samples, bound or transform the output",
+			outlier, 100*share)
+	case share >= dominantShare:
+		return fmt.Sprintf("one sample (%.4g) makes up %.0f%% of the variance, so the error bar may be far too small; "+
+			"run more samples, and look for a heavy tail or a rare event", outlier, 100*share)
+	}
+	return ""
+}
+
+// farthest returns the value that is farthest from the mean, and its share of the squared deviations.
+func (w *workspace) farthest(m *moments) (value, share float64) {
+	mean, total := over(m.sum.rat(), m.n), over(w.scatter(m).rat(), m.n)
+	if total.Sign() == 0 { // only a forged tally has bounds that differ and no spread
+		return m.max, 0
+	}
+	for _, bound := range []float64{m.min, m.max} {
+		d := new(big.Rat).SetFloat64(bound)
+		d.Sub(d, mean)
+		if s, _ := d.Quo(d.Mul(d, d), total).Float64(); s >= share {
+			value, share = bound, s
+		}
+	}
+	return value, share
 }
