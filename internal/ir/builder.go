@@ -134,9 +134,13 @@ func (b *Builder) Loop(initial []*Value) (*Block, []*Value) {
 
 // Repeat ends the current block by going back to the top of a loop, with its variables' new values.
 func (b *Builder) Repeat(header *Block, values []*Value) {
-	edge := b.Leave()
-	edge.exit.Args = edge.counters.before(values)
-	connect(edge.exit, header)
+	b.repeat(header, b.counters.before(values))
+}
+
+func (b *Builder) repeat(header *Block, args []*Value) {
+	exit := b.Leave().exit
+	exit.Args = args
+	connect(exit, header)
 }
 
 // A Mark is a point to come back to.
@@ -164,7 +168,7 @@ func (b *Builder) Finish(outputs []*Value) *Program {
 	if !b.Reachable() {
 		outputs = nil
 	}
-	return &Program{Blocks: b.blocks, Last: b.current, Outputs: outputs, Values: b.Values}
+	return &Program{Blocks: b.blocks, Last: b.current, Outputs: outputs, Values: b.Values, MaxSteps: b.maxSteps}
 }
 
 func (c counters) before(values []*Value) []*Value {

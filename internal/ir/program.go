@@ -120,4 +120,6 @@ type Program struct {
 	Outputs []*Value
 	// Values lists every value by ID, unused ones too.
 	Values []*Value
+	// MaxSteps bounds the passes that one sample makes through all loops.
+	MaxSteps int64
 }

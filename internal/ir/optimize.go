@@ -1,0 +1,167 @@
+package ir
+
+import "slices"
+
+// Optimize returns a program with the outputs and failures of p, without notes, unused variables,
+// or checks and branches that the ranges of loop variables decide.
+func Optimize(p *Program) *Program {
+	// The second pass profits from the first one's ranges, and drops what only notes used.
+	return rebuild(rebuild(p))
+}
+
+// A rebuilder copies a program through a new Builder, which folds what has become known.
+type rebuilder struct {
+	*Builder
+	used     []bool
+	copies   []*Value
+	arrivals map[*Block]*arrivals
+	loops    map[*Block]rebuiltLoop
+}
+
+// arrivals are the edges that reach a block, with the values of its used parameters.
+type arrivals struct {
+	edges  []*Edge
+	values [][]*Value
+}
+
+type rebuiltLoop struct {
+	header  *Block
+	varying []*Value // the old parameters that it keeps
+}
+
+func rebuild(p *Program) *Program {
+	r := &rebuilder{
+		Builder: NewBuilder(uint64(p.MaxSteps)), used: usedValues(p), copies: make([]*Value, len(p.Values)),
+		arrivals: map[*Block]*arrivals{}, loops: map[*Block]rebuiltLoop{},
+	}
+	var last *Block
+	var outputs []*Value
+	for _, block := range p.Blocks {
+		if block.Index > 0 && !r.enter(block) {
+			continue
+		}
+		for _, effect := range block.Effects {
+			if effect.Kind == Check && r.Reachable() {
+				r.Check(r.copy(effect.Value), effect.Site)
+			}
+		}
+		switch {
+		case !r.Reachable():
+		case block == p.Last:
+			last, outputs = r.current, r.copyAll(p.Outputs)
+		default:
+			r.leave(block)
+		}
+	}
+	r.current = last
+	return r.Finish(outputs)
+}
+
+func (r *rebuilder) copy(v *Value) *Value {
+	if r.copies[v.ID] == nil {
+		r.copies[v.ID] = r.Like(v, r.copyAll(v.Args))
+	}
+	return r.copies[v.ID]
+}
+
+func (r *rebuilder) copyAll(values []*Value) []*Value {
+	copies := make([]*Value, len(values))
+	for i, v := range values {
+		copies[i] = r.copy(v)
+	}
+	return copies
+}
+
+func (r *rebuilder) usedParams(block *Block) []*Value {
+	return slices.DeleteFunc(slices.Clone(block.Params), func(param *Value) bool { return !r.used[param.ID] })
+}
+
+// argsFor returns copies of what exit passes to params.
+func (r *rebuilder) argsFor(exit *Exit, params []*Value) []*Value {
+	args := make([]*Value, len(params))
+	for i, param := range params {
+		args[i] = r.copy(exit.Args[param.Bits])
+	}
+	return args
+}
+
+// enter starts the copy of block, and reports whether anything still reaches it.
+func (r *rebuilder) enter(block *Block) bool {
+	in := r.arrivals[block]
+	if in == nil {
+		return false
+	}
+	params := r.usedParams(block)
+	for i, v := range r.Join(in.edges, in.values) {
+		r.copies[params[i].ID] = v
+	}
+	if !block.IsLoop() {
+		return true
+	}
+	var varying, initial []*Value
+	var spans []Range
+	for _, param := range params {
+		start := r.copies[param.ID]
+		if span, varies := loopRange(param, start, r.maxSteps); varies {
+			varying, initial, spans = append(varying, param), append(initial, start), append(spans, span)
+		}
+	}
+	header := r.startLoop(initial, spans)
+	for i, param := range varying {
+		r.copies[param.ID] = header.Params[i]
+	}
+	r.loops[block] = rebuiltLoop{header, varying}
+	return true
+}
+
+func (r *rebuilder) leave(block *Block) {
+	if block.Cond == nil {
+		r.follow(block.Exits[0])
+		return
+	}
+	cond := r.copy(block.Cond)
+	for i, taken := range []*Value{cond, r.Op(Not, cond)} {
+		if site, fails := certainFailure(block.Exits[i].To); fails {
+			if r.Check(taken, site); r.Reachable() {
+				r.follow(block.Exits[1-i])
+			}
+			return
+		}
+	}
+	yes, no := r.Branch(cond)
+	for i, edge := range []*Edge{yes, no} {
+		if edge != nil {
+			r.arrive(block.Exits[i], edge)
+		}
+	}
+}
+
+func (r *rebuilder) follow(exit *Exit) {
+	if !exit.IsBack() {
+		r.arrive(exit, r.Leave())
+		return
+	}
+	loop := r.loops[exit.To]
+	r.repeat(loop.header, r.argsFor(exit, loop.varying))
+}
+
+func (r *rebuilder) arrive(exit *Exit, edge *Edge) {
+	in := r.arrivals[exit.To]
+	if in == nil {
+		in = &arrivals{}
+		r.arrivals[exit.To] = in
+	}
+	in.edges = append(in.edges, edge)
+	in.values = append(in.values, r.argsFor(exit, r.usedParams(exit.To)))
+}
+
+// certainFailure reports whether all that block does is to fail, and where.
+func certainFailure(block *Block) (Site, bool) {
+	for len(block.Effects) == 0 && len(block.Exits) == 1 && !block.Exits[0].IsBack() {
+		block = block.Exits[0].To
+	}
+	if len(block.Effects) == 1 && block.Effects[0].Kind == Check && block.Effects[0].Value.IsTrue() {
+		return block.Effects[0].Site, true
+	}
+	return Site{}, false
+}

@@ -1,0 +1,252 @@
+package lanes
+
+import (
+	"runtime"
+	"slices"
+	"unsafe"
+
+	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/internal/x86"
+)
+
+// avx2 is the back end that generates x86-64 code with AVX2, FMA and AES-NI.
+type avx2 struct {
+	wideAES bool // the CPU has VAES
+}
+
+const (
+	vectorBytes = 32
+	// copies is how many vectors a pass of a kernel's loop takes through each instruction in turn.
+	// Independent neighbours hide the instructions' latency.
+	copies       = 4
+	lanesPerPass = copies * vectorBytes / 8
+)
+
+// The general registers of a kernel. The first four are its arguments.
+const (
+	frameReg, scratchReg, controlReg, countReg = x86.DI, x86.SI, x86.DX, x86.CX
+	bitmapReg, poolReg, tableReg               = x86.R8, x86.R9, x86.R10
+)
+
+func (b avx2) kernels(specs []*kernelSpec, source *drawSource, firstTemporary int) ([]kernel, int, error) {
+	code := make([][]*instruction, len(specs))
+	data := &kernelData{offsets: map[[4]uint64]int{}}
+	for i, spec := range specs {
+		code[i] = b.selectInstructions(spec, source)
+		data.collect(code[i])
+	}
+	data.layOut()
+
+	var asm x86.Assembler
+	starts, size := make([]int, len(specs)), firstTemporary
+	for i := range specs {
+		starts[i] = len(asm.Code)
+		e := &emitter{registers: registers{asm: &asm, spillEnd: firstTemporary * 8}, data: data}
+		e.emitKernel(code[i])
+		size = max(size, e.spillEnd/8)
+	}
+	executable, err := x86.Load(asm.Code)
+	if err != nil {
+		return nil, 0, err
+	}
+	kernels := make([]kernel, len(specs))
+	for i, start := range starts {
+		kernels[i] = func(frame, scratch columns, control []uint64, n int) {
+			executable.Call(start, unsafe.Pointer(&frame[0]), unsafe.Pointer(&scratch[0]), unsafe.Pointer(&control[0]), n)
+			runtime.KeepAlive(data)
+		}
+	}
+	return kernels, size, nil
+}
+
+// kernelData is the memory whose address is in the code. Go's collector does not move it.
+type kernelData struct {
+	offsets map[[4]uint64]int
+	pool    []uint64
+	tables  []*ir.Table
+}
+
+func (d *kernelData) collect(code []*instruction) {
+	for _, in := range code {
+		if _, known := d.offsets[in.words]; in.form == formConstant && !known {
+			d.offsets[in.words] = len(d.offsets) * vectorBytes
+		}
+		if in.table != nil && !slices.Contains(d.tables, in.table) {
+			d.tables = append(d.tables, in.table)
+		}
+	}
+}
+
+func (d *kernelData) layOut() {
+	d.pool = alignedWords(len(d.offsets) * vectorBytes / 8)
+	for words, offset := range d.offsets {
+		copy(d.pool[offset/8:], words[:])
+	}
+}
+
+func address(words []uint64) uint64 { return uint64(uintptr(unsafe.Pointer(&words[0]))) }
+
+// An emitter writes one kernel.
+type emitter struct {
+	registers
+	data   *kernelData
+	inputs map[x86.Operand]*vector // by the place where they arrive
+	table  *ir.Table               // in tableReg
+}
+
+// An action is an instruction on one of the copies.
+type action struct {
+	*instruction
+	copy   int
+	result *vector
+	args   []*vector
+}
+
+func (e *emitter) emitKernel(code []*instruction) {
+	asm := e.asm
+	asm.Set(poolReg, address(e.data.pool))
+	asm.General(x86.MOV, bitmapReg, x86.R(controlReg))
+	top := len(asm.Code)
+	for now, a := range e.unroll(code) {
+		e.begin(now, a.args)
+		e.emit(a)
+		e.finish(a.args)
+	}
+	asm.Immediate(x86.ADD, x86.R(frameReg), lanesPerPass*8)
+	asm.Immediate(x86.ADD, x86.R(scratchReg), lanesPerPass*8)
+	asm.Immediate(x86.ADD, x86.R(bitmapReg), lanesPerPass/8)
+	asm.Immediate(x86.SUB, x86.R(countReg), lanesPerPass)
+	asm.Aim(asm.Jump(x86.Greater), top)
+	asm.Return()
+}
+
+func (c column) operand(copy int) x86.Operand {
+	if c.area == firstSample {
+		return x86.Mem(controlReg, 0)
+	}
+	return x86.Mem([]x86.Reg{inFrame: frameReg, inScratch: scratchReg}[c.area], c.index*stride*8+copy*vectorBytes)
+}
+
+// unroll repeats each instruction for each copy, and tells every vector when it will be used.
+func (e *emitter) unroll(code []*instruction) []action {
+	e.inputs = map[x86.Operand]*vector{}
+	results := make(map[*instruction][copies]*vector, len(code))
+	actions := make([]action, 0, copies*len(code))
+	for _, in := range code {
+		var vectors [copies]*vector
+		for c := range vectors {
+			switch {
+			case in.form == formConstant && c > 0:
+				vectors[c] = vectors[0]
+			case in.form == formConstant:
+				vectors[c] = &vector{home: x86.Mem(poolReg, e.data.offsets[in.words]), inMemory: true}
+			case in.form == formInput:
+				vectors[c] = &vector{home: in.column.operand(c), inMemory: true}
+				e.inputs[vectors[c].home] = vectors[c]
+			default:
+				vectors[c] = &vector{}
+				a := action{instruction: in, copy: c, result: vectors[c]}
+				for _, arg := range in.args {
+					if arg != nil {
+						v := results[arg][c]
+						a.args, v.uses = append(a.args, v), append(v.uses, len(actions))
+					}
+				}
+				actions = append(actions, a)
+			}
+		}
+		results[in] = vectors
+	}
+	return actions
+}
+
+func (in *instruction) immediates() []byte {
+	if in.immediate < 0 {
+		return nil
+	}
+	return []byte{byte(in.immediate)}
+}
+
+func (e *emitter) emit(a action) {
+	asm, first := e.asm, a.args[0]
+	switch a.form {
+	case formUnary:
+		source := e.anywhere(first)
+		asm.Vector(a.opcode, a.length, e.define(a.result), 0, source, a.immediates()...)
+	case formBinary:
+		second := a.args[1]
+		if a.commutes && !first.inRegister {
+			first, second = second, first
+		}
+		left, right := e.load(first), e.anywhere(second)
+		asm.Vector(a.opcode, a.length, e.define(a.result), left, right, a.immediates()...)
+	case formShift:
+		source := e.load(first)
+		asm.Vector(x86.VPSHIFTQ, x86.YMM, a.direction, e.define(a.result), x86.R(source), byte(a.immediate))
+	case formBlend:
+		no, mask, yes := e.load(first), e.load(a.args[2]), e.anywhere(a.args[1])
+		asm.Vector(x86.VBLENDVPD, x86.YMM, e.define(a.result), no, yes, byte(mask)<<4)
+	case formFMA:
+		e.emitFMA(a)
+	case formHighHalf:
+		source := e.load(first)
+		asm.Vector(x86.VEXTRACTF128, x86.YMM, source, 0, x86.R(e.define(a.result)), 1)
+	case formIndex:
+		e.storeAs(a.result, e.load(first))
+	case formPairs:
+		e.emitPairs(a)
+	case formStore:
+		to := a.column.operand(a.copy)
+		if old := e.inputs[to]; old != nil && old.home == to {
+			e.rescue(old)
+		}
+		asm.Vector(x86.VMOVUPDStore, x86.YMM, e.load(first), 0, to)
+	case formFlag:
+		e.emitFlag(a)
+	}
+}
+
+// emitFMA chooses the operand to overwrite: if it can, one that is not needed again.
+func (e *emitter) emitFMA(a action) {
+	x, y, addend := a.args[0], a.args[1], a.args[2]
+	if e.expendable(y) || !e.expendable(x) && !y.inRegister {
+		x, y = y, x
+	}
+	order, operands := x86.FMA213, [3]*vector{x, y, addend}
+	switch {
+	case !e.expendable(x) && (e.expendable(addend) || !addend.inRegister):
+		order, operands = x86.FMA231, [3]*vector{addend, y, x}
+	case !y.inRegister:
+		order, operands = x86.FMA132, [3]*vector{x, addend, y}
+	}
+	second, third := e.load(operands[1]), e.anywhere(operands[2])
+	e.asm.Vector(x86.VFMADDPD(order, byte(a.immediate)), x86.YMM, e.overwrite(operands[0], a.result), second, third)
+}
+
+func (e *emitter) emitPairs(a action) {
+	if e.table != a.table {
+		e.table = a.table
+		e.asm.Set(tableReg, address(a.table.Words))
+	}
+	indices := a.args[0].spillOffset + 8*a.immediate
+	e.asm.General(x86.MOV, x86.AX, x86.Mem(controlReg, indices))
+	e.asm.General(x86.MOV, x86.BX, x86.Mem(controlReg, indices+16))
+	pairs := e.define(a.result)
+	e.asm.Vector(x86.VMOVUPD, x86.XMM, pairs, 0, x86.Word(tableReg, x86.AX, 0))
+	e.asm.Vector(x86.VINSERTF128, x86.YMM, pairs, pairs, x86.Word(tableReg, x86.BX, 0), 1)
+}
+
+// emitFlag collects the copies' masks in AX, and stores them after the last.
+func (e *emitter) emitFlag(a action) {
+	mask := x86.R(e.load(a.args[0]))
+	if a.copy == 0 {
+		e.asm.Vector(x86.VMOVMSKPD, x86.YMM, x86.AX, 0, mask)
+		return
+	}
+	e.asm.Vector(x86.VMOVMSKPD, x86.YMM, x86.BX, 0, mask)
+	e.asm.Shift(x86.SHL, x86.BX, byte(4*a.copy))
+	e.asm.General(x86.OR, x86.AX, x86.R(x86.BX))
+	if a.copy == copies-1 {
+		e.asm.Store16(x86.Mem(bitmapReg, 8*(firstBitmapWord+a.immediate*bitmapWords)), x86.AX)
+	}
+}

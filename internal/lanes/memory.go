@@ -1,0 +1,55 @@
+package lanes
+
+import "unsafe"
+
+const (
+	// Width is the most samples that a machine has in flight.
+	Width = 512
+	// stride is the distance between columns in words. Its odd size spreads them over the cache's sets.
+	stride = Width + 40
+	// bitmapWords is the length of a bitmap, which has a bit for each lane.
+	bitmapWords = Width / 64
+)
+
+// An area is a part of the memory that kernels see.
+type area uint8
+
+const (
+	inFrame     area = iota // the lanes' variables
+	inScratch               // what lives no longer than a region's run
+	firstSample             // not a column but one value for all: the sample in lane 0
+)
+
+// A column holds one value for each lane.
+type column struct {
+	area  area
+	index int
+}
+
+// The scratch area starts with each lane's position, and then the outputs.
+const positionColumn, firstOutputColumn = 0, 1
+
+// The control area holds firstSample four times over, the bitmaps, and then kernels' temporaries.
+const firstBitmapWord = 8
+
+type lanes = [Width]uint64
+
+// columns is a frame or the scratch area.
+type columns []uint64
+
+func (c columns) at(index int) *lanes { return (*lanes)(c[index*stride:]) }
+
+// alignedWords returns n words that start on a cache line.
+func alignedWords(n int) []uint64 {
+	const line = 8
+	words := make([]uint64, n+line)
+	skip := int(-uintptr(unsafe.Pointer(&words[0])) / 8 % line)
+	return words[skip : skip+max(n, 1)]
+}
+
+// A kernel does a kernelSpec's work on the first n lanes. It may spoil those beyond.
+type kernel func(frame, scratch columns, control []uint64, n int)
+
+// A backEnd makes kernels. Their temporaries start at word firstTemporary of the control area;
+// it returns the size that they need that area to have.
+type backEnd func(specs []*kernelSpec, source *drawSource, firstTemporary int) ([]kernel, int, error)

@@ -1,0 +1,22 @@
+package x86
+
+import "golang.org/x/sys/windows"
+
+func mapExecutable(code []byte) (start uintptr, release func(), err error) {
+	size := uintptr(len(code))
+	start, err = windows.VirtualAlloc(0, size, windows.MEM_COMMIT|windows.MEM_RESERVE, windows.PAGE_READWRITE)
+	if err != nil {
+		return 0, nil, err
+	}
+	address := start
+	release = func() { _ = windows.VirtualFree(address, 0, windows.MEM_RELEASE) }
+	err = windows.WriteProcessMemory(windows.CurrentProcess(), start, &code[0], size, nil)
+	if err == nil {
+		err = windows.VirtualProtect(start, size, windows.PAGE_EXECUTE_READ, new(uint32))
+	}
+	if err != nil {
+		release()
+		return 0, nil, err
+	}
+	return start, release, nil
+}
