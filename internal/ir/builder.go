@@ -36,7 +36,7 @@ func (b *Builder) Reachable() bool { return b.current != nil }
 func (b *Builder) Draw(op Op, line int) *Value {
 	draw := b.Op(op, b.counters.draws)
 	b.counters.draws = b.Op(Add, b.counters.draws, b.Int(1))
-	b.current.Effects = append(b.current.Effects, Effect{Note, draw, Site{Line: line}})
+	b.addEffect(Note, draw, Site{Line: line})
 	return draw
 }
 
@@ -45,7 +45,7 @@ func (b *Builder) Check(failed *Value, site Site) {
 	if failed.IsFalse() {
 		return
 	}
-	b.current.Effects = append(b.current.Effects, Effect{Check, failed, site})
+	b.addEffect(Check, failed, site)
 	if failed.IsTrue() {
 		b.current = nil
 	}
@@ -59,6 +59,34 @@ func (b *Builder) Charge(n *Value, line int) {
 	b.counters.steps = steps
 	b.Check(b.Op(Or, b.Op(Less, limit, n), b.Op(Less, limit, steps)), Site{line, fmt.Sprintf(
 		"this loop takes the sample past %d steps; if it does end, raise --max-steps", b.maxSteps)})
+}
+
+// MaxMemory is the most words that a sample may reserve.
+const MaxMemory = 1 << 27
+
+// Reserve makes the sample's memory hold at least that many words, or fails it past MaxMemory.
+func (b *Builder) Reserve(words *Value, site Site) {
+	if b.Check(b.Op(Less, b.Int(MaxMemory), words), site); b.Reachable() {
+		b.access(Reserve, Bool, words)
+	}
+}
+
+// Load returns the word at an address of the sample's memory. One that was never stored is arbitrary.
+func (b *Builder) Load(t Type, address *Value) *Value { return b.access(Load, t, address) }
+
+// Store puts v at an address of the sample's memory.
+func (b *Builder) Store(address, v *Value) { b.access(Store, Bool, address, v) }
+
+func (b *Builder) access(op Op, t Type, args ...*Value) *Value {
+	v := b.Unique(op, t, args...)
+	if v.Block = b.current; op != Load {
+		b.addEffect(Write, v, Site{})
+	}
+	return v
+}
+
+func (b *Builder) addEffect(kind EffectKind, v *Value, site Site) {
+	b.current.Effects = append(b.current.Effects, Effect{kind, v, site, len(b.Values)})
 }
 
 // An Edge is a way out of a block that leads nowhere yet. Each must be passed to Join once.

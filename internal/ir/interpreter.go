@@ -3,6 +3,7 @@ package ir
 import (
 	"context"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/montemesh/montemesh/rngstreams"
@@ -36,13 +37,13 @@ func NewInterpreter(p *Program) *Interpreter {
 func (in *Interpreter) Run(ctx context.Context, key *rngstreams.Key, sample uint64,
 	onDraw func(kind Op, bits uint64, line int),
 ) ([]float64, error) {
-	words := slices.Clone(in.initial)
-	if err := in.run(ctx, words, key, sample, onDraw); err != nil {
+	s := &sampleState{words: slices.Clone(in.initial), key: key, sample: sample, onDraw: onDraw}
+	if err := in.run(ctx, s); err != nil {
 		return nil, err
 	}
 	outputs := make([]float64, len(in.program.Outputs))
 	for i, output := range in.program.Outputs {
-		outputs[i] = float(words[output.ID])
+		outputs[i] = float(s.words[output.ID])
 	}
 	return outputs, nil
 }
@@ -55,60 +56,95 @@ func NewRoutine(a, b Type, define func(body *Builder, a, b *Value) *Value) *Rout
 	result := define(body, x, y)
 	in := NewInterpreter(body.Finish([]*Value{result}))
 	return &Routine{Range: result.Range, Call: func(a, b uint64) uint64 {
-		words := slices.Clone(in.initial)
-		words[x.ID], words[y.ID] = a, b
-		if in.run(context.Background(), words, nil, 0, nil) != nil {
+		s := &sampleState{words: slices.Clone(in.initial)}
+		s.words[x.ID], s.words[y.ID] = a, b
+		if in.run(context.Background(), s) != nil {
 			return 0 // only for arguments whose result nobody uses
 		}
-		return words[result.ID]
+		return s.words[result.ID]
 	}}
+}
+
+// Memory is a sample's memory. Its length is 0 or a power of two, and addresses wrap around it.
+type Memory []uint64
+
+// Reserve returns m, or a longer copy if it has fewer than that many words.
+func (m Memory) Reserve(words int64) Memory {
+	words = min(max(words, 1), MaxMemory)
+	if words <= int64(len(m)) {
+		return m
+	}
+	grown := make(Memory, 1<<bits.Len64(uint64(words-1)))
+	copy(grown, m)
+	return grown
+}
+
+type sampleState struct {
+	words   []uint64 // by value ID
+	memory  Memory
+	key     *rngstreams.Key
+	sample  uint64
+	onDraw  func(Op, uint64, int)
+	failure *Failure
+}
+
+func (s *sampleState) compute(v *Value) {
+	var args [4]uint64
+	for i, arg := range v.Args {
+		args[i] = s.words[arg.ID]
+	}
+	switch address := args[0] & uint64(len(s.memory)-1); {
+	case !v.Op.IsAccess():
+		s.words[v.ID] = Compute(v, args, s.key, s.sample)
+	case v.Op == Reserve:
+		s.memory = s.memory.Reserve(int64(args[0]))
+	case s.memory == nil:
+	case v.Op == Load:
+		s.words[v.ID] = s.memory[address]
+	default:
+		s.memory[address] = args[1]
+	}
+}
+
+func (s *sampleState) affect(effect Effect) bool {
+	switch result := s.words[effect.Value.ID]; {
+	case effect.Kind == Check && result != 0:
+		s.failure = &Failure{effect.Site}
+	case effect.Kind == Note && s.onDraw != nil:
+		s.onDraw(effect.Value.Op, result, effect.Site.Line)
+	}
+	return s.failure == nil
 }
 
 const blocksBetweenPolls = 1 << 10
 
-func (in *Interpreter) run(ctx context.Context, words []uint64, key *rngstreams.Key, sample uint64,
-	onDraw func(Op, uint64, int),
-) error {
+func (in *Interpreter) run(ctx context.Context, s *sampleState) error {
 	var passed []uint64
 	block := in.program.Blocks[0]
-	for count := 1; ; count++ {
-		if count%blocksBetweenPolls == 0 && ctx.Err() != nil {
-			return ctx.Err()
-		}
-		for _, v := range in.placement.Values[block.Index] {
-			var args [4]uint64
-			for i, arg := range v.Args {
-				args[i] = words[arg.ID]
-			}
-			words[v.ID] = Compute(v, args, key, sample)
-		}
-		for _, effect := range block.Effects {
-			switch result := words[effect.Value.ID]; {
-			case effect.Kind == Check && result != 0:
-				return &Failure{effect.Site}
-			case effect.Kind == Note && onDraw != nil:
-				onDraw(effect.Value.Op, result, effect.Site.Line)
-			}
+	for count := 1; count%blocksBetweenPolls != 0 || ctx.Err() == nil; count++ {
+		if !in.placement.Walk(block, s.compute, s.affect) {
+			return s.failure
 		}
 		if block == in.program.Last {
 			return nil
 		}
 		exit := block.Exits[0]
-		if block.Cond != nil && words[block.Cond.ID] == 0 {
+		if block.Cond != nil && s.words[block.Cond.ID] == 0 {
 			exit = block.Exits[1]
 		}
 		passed = passed[:0]
 		for _, arg := range exit.Args {
-			passed = append(passed, words[arg.ID])
+			passed = append(passed, s.words[arg.ID])
 		}
 		block = exit.To
 		for i, param := range block.Params {
-			words[param.ID] = passed[i]
+			s.words[param.ID] = passed[i]
 		}
 	}
+	return ctx.Err()
 }
 
-// Compute returns the result of the operation v, given its arguments' bits.
+// Compute returns the result of the pure operation v, given its arguments' bits.
 func Compute(v *Value, args [4]uint64, key *rngstreams.Key, sample uint64) uint64 {
 	switch v.Op {
 	case Lookup:

@@ -59,6 +59,12 @@ const (
 	Lookup // Table.Words[a&Table.Mask + Bits]
 	Patch  // Routine.Call(c, d) if a, else b
 
+	// Each sample has a memory of words, with addresses from 0. These three stay in their block and
+	// their order. Outside what is reserved they reach some word of the same memory.
+	Load    // the word at a
+	Store   // b at a
+	Reserve // a words at least, keeping the contents
+
 	// The draws take the draw's number.
 	DrawBits
 	DrawUniform
@@ -105,6 +111,7 @@ var ops = [opCount]struct {
 	BoolBits: {"boolbits", Int, false}, Within: {"within", likeLast, false},
 
 	Lookup: {name: "lookup"}, Patch: {name: "patch"},
+	Load: {name: "load"}, Store: {name: "store"}, Reserve: {name: "reserve"},
 
 	DrawBits: {"bits", Int, false}, DrawUniform: {"uniform", Float, false},
 	DrawNormal: {"normal", Float, false}, DrawExponential: {"exponential", Float, false},
@@ -118,6 +125,9 @@ func (op Op) IsPlain() bool { return FAdd <= op && op <= Within }
 
 // IsDraw reports whether op is one of the draws.
 func (op Op) IsDraw() bool { return DrawBits <= op && op <= DrawExponential }
+
+// IsAccess reports whether op touches the sample's memory.
+func (op Op) IsAccess() bool { return Load <= op && op <= Reserve }
 
 // IsAlias reports whether op's result has the bits of its first argument.
 func (op Op) IsAlias() bool { return FloatBits <= op && op <= Within }

@@ -6,16 +6,16 @@ import "slices"
 // or checks and branches that the ranges of loop variables decide.
 func Optimize(p *Program) *Program {
 	// The second pass profits from the first one's ranges, and drops what only notes used.
-	return rebuild(rebuild(p))
+	return Rewrite(Rewrite(p, nil), nil)
 }
 
 // A rebuilder copies a program through a new Builder, which folds what has become known.
 type rebuilder struct {
 	*Builder
-	used     []bool
-	copies   []*Value
-	arrivals map[*Block]*arrivals
-	loops    map[*Block]rebuiltLoop
+	placement *Placement
+	copies    []*Value
+	arrivals  map[*Block]*arrivals
+	loops     map[*Block]rebuiltLoop
 }
 
 // arrivals are the edges that reach a block, with the values of its used parameters.
@@ -29,9 +29,11 @@ type rebuiltLoop struct {
 	varying []*Value // the old parameters that it keeps
 }
 
-func rebuild(p *Program) *Program {
+// Rewrite is one pass of Optimize. If replace is not nil, it may return a value of the new graph
+// to stand for the old program's v, whose arguments have become args.
+func Rewrite(p *Program, replace func(g *Graph, v *Value, args []*Value) *Value) *Program {
 	r := &rebuilder{
-		Builder: NewBuilder(uint64(p.MaxSteps)), used: usedValues(p), copies: make([]*Value, len(p.Values)),
+		Builder: NewBuilder(uint64(p.MaxSteps)), placement: Place(p), copies: make([]*Value, len(p.Values)),
 		arrivals: map[*Block]*arrivals{}, loops: map[*Block]rebuiltLoop{},
 	}
 	var last *Block
@@ -40,11 +42,7 @@ func rebuild(p *Program) *Program {
 		if block.Index > 0 && !r.enter(block) {
 			continue
 		}
-		for _, effect := range block.Effects {
-			if effect.Kind == Check && r.Reachable() {
-				r.Check(r.copy(effect.Value), effect.Site)
-			}
-		}
+		r.placement.Walk(block, func(v *Value) { r.copies[v.ID] = r.compute(v, replace) }, r.affect)
 		switch {
 		case !r.Reachable():
 		case block == p.Last:
@@ -57,9 +55,29 @@ func rebuild(p *Program) *Program {
 	return r.Finish(outputs)
 }
 
+func (r *rebuilder) compute(v *Value, replace func(*Graph, *Value, []*Value) *Value) *Value {
+	args := r.copyAll(v.Args)
+	if replace != nil {
+		if other := replace(&r.Graph, v, args); other != nil {
+			return other
+		}
+	}
+	if v.Op.IsAccess() {
+		return r.access(v.Op, v.Type, args...)
+	}
+	return r.Like(v, args)
+}
+
+func (r *rebuilder) affect(effect Effect) bool {
+	if effect.Kind == Check {
+		r.Check(r.copy(effect.Value), effect.Site)
+	}
+	return r.Reachable()
+}
+
 func (r *rebuilder) copy(v *Value) *Value {
-	if r.copies[v.ID] == nil {
-		r.copies[v.ID] = r.Like(v, r.copyAll(v.Args))
+	if v.IsConst() {
+		return r.Like(v, nil)
 	}
 	return r.copies[v.ID]
 }
@@ -73,7 +91,7 @@ func (r *rebuilder) copyAll(values []*Value) []*Value {
 }
 
 func (r *rebuilder) usedParams(block *Block) []*Value {
-	return slices.DeleteFunc(slices.Clone(block.Params), func(param *Value) bool { return !r.used[param.ID] })
+	return slices.DeleteFunc(slices.Clone(block.Params), func(param *Value) bool { return r.placement.Home[param.ID] == nil })
 }
 
 // argsFor returns copies of what exit passes to params.

@@ -63,6 +63,23 @@ func Place(p *Program) *Placement {
 	return pl
 }
 
+// Walk visits the operations and effects of block in order, for as long as effect returns true.
+func (pl *Placement) Walk(block *Block, compute func(*Value), effect func(Effect) bool) bool {
+	values := pl.Values[block.Index]
+	for _, e := range block.Effects {
+		for ; len(values) > 0 && values[0].ID < e.After; values = values[1:] {
+			compute(values[0])
+		}
+		if e.Kind != Write && !effect(e) {
+			return false
+		}
+	}
+	for _, v := range values {
+		compute(v)
+	}
+	return true
+}
+
 // Dominates reports whether every path to b crosses a.
 func (pl *Placement) Dominates(a, b *Block) bool { return pl.commonDominator(a, b) == a }
 

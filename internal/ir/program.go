@@ -1,8 +1,9 @@
 // Package ir describes one sample of a model as a control-flow graph in SSA form.
 //
-// Values are pure and total: none can trap, so any of them may be computed early, late or
-// for a sample that will not use it. They belong to no block until [Place] gives them one, and
-// equal values are one value. Blocks hold only what has an order: parameters, effects and exits.
+// Values are total: none can trap. Accesses to memory aside, they are also pure, so any of them
+// may be computed early, late or for a sample that will not use it. They belong to no block until
+// [Place] gives them one, and equal values are one value.
+// Blocks hold only what has an order: parameters, effects and exits.
 //
 // A [Builder] makes programs, folding constants and tracking ranges as it goes. [Apply] defines
 // what each operation computes, and an [Interpreter] runs a program as it is written; every
@@ -30,9 +31,12 @@ type Value struct {
 	Bits    uint64   // a Const's bits, a Param's position, or the immediate operand of Lookup and BlockWord
 	Table   *Table   // of a Lookup
 	Routine *Routine // of a Patch
-	Block   *Block   // of a Param
+	Block   *Block   // of a Param or an access to memory
 	Range   Range
 }
+
+// IsParamOf reports whether v is one of block's parameters.
+func (v *Value) IsParamOf(block *Block) bool { return v.Op == Param && v.Block == block }
 
 // IsConst reports whether v is known at compile time.
 func (v *Value) IsConst() bool { return v.Op == Const }
@@ -79,6 +83,8 @@ const (
 	Check EffectKind = iota
 	// Note records a draw for a replay's trace. Optimising drops it.
 	Note
+	// Write makes its value, a Store or a Reserve, count as used.
+	Write
 )
 
 // An Effect is something that a block does, in order.
@@ -86,6 +92,8 @@ type Effect struct {
 	Kind  EffectKind
 	Value *Value
 	Site  Site
+	// After is the number of values made before it. It follows those that are in its block.
+	After int
 }
 
 // A Block runs its effects, then takes its first exit if Cond is nil or true and else its second.

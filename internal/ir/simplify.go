@@ -102,10 +102,29 @@ func (g *Graph) simplifyInt(op Op, a, b *Value) *Value {
 		return g.Op(And, a, g.Int(b.Int()-1))
 	case op == FloorMod && a.Range.Min >= 0 && a.Range.Max < b.Range.Min:
 		return a
+	case (op == FloorMod || op == FloorDiv) && b.IsConst() && 0 < b.Int() && b.Int() < 1<<31:
+		return g.divideByConstant(op, a, b.Int())
 	case op == Sar && a.Range.Min >= 0:
 		return g.Op(Shr, a, b)
 	}
 	return nil
+}
+
+// divideByConstant spares the division where a is near the divisor or has at most 31 bits.
+func (g *Graph) divideByConstant(op Op, a *Value, divisor int64) *Value {
+	switch d := g.Int(divisor); {
+	case op == FloorMod && a.Range.Inside(0, 2*divisor-1):
+		return g.Op(Within, g.Op(Select, g.Op(Less, a, d), a, g.Op(Sub, a, d)), g.Int(0), g.Int(divisor-1))
+	case op == FloorMod && a.Range.Inside(-divisor, divisor-1):
+		return g.Op(Within, g.Op(Select, g.Op(Less, a, g.Int(0)), g.Op(Add, a, d), a), g.Int(0), g.Int(divisor-1))
+	case !a.Range.Inside(0, 1<<31-1):
+		return nil
+	case op == FloorMod:
+		return g.Op(Within, g.Op(Sub, a, g.Op(Mul, g.Op(FloorDiv, a, d), d)), g.Int(0), g.Int(divisor-1))
+	}
+	// Granlund and Montgomery, "Division by invariant integers using multiplication" (1994), theorem 4.2.
+	shift := 31 + int64(bits.Len64(uint64(divisor)))
+	return g.Op(Shr, g.Op(Mul, a, g.Int(1<<shift/divisor+1)), g.Int(shift))
 }
 
 func opposite(a, b *Value) bool {

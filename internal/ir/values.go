@@ -36,7 +36,14 @@ func (g *Graph) Float(f float64) *Value { return g.Const(Float, word(f)) }
 
 // Unknown returns a new value that comes from outside the graph.
 func (g *Graph) Unknown(t Type, r Range) *Value {
-	v := &Value{ID: len(g.Values), Op: Param, Type: t, Range: r}
+	v := g.Unique(Param, t)
+	v.Range = r
+	return v
+}
+
+// Unique returns a new value that is never merged with an equal one.
+func (g *Graph) Unique(op Op, t Type, args ...*Value) *Value {
+	v := &Value{ID: len(g.Values), Op: op, Type: t, Args: args, Range: FullRange(t)}
 	g.Values = append(g.Values, v)
 	return v
 }

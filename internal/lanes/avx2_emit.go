@@ -28,7 +28,7 @@ const (
 	bitmapReg, poolReg, tableReg               = x86.R8, x86.R9, x86.R10
 )
 
-func (b avx2) kernels(specs []*kernelSpec, source *drawSource, firstTemporary int) ([]kernel, int, error) {
+func (b avx2) kernels(specs []*kernelSpec, source *ir.Source, firstTemporary int) ([]kernel, int, error) {
 	code := make([][]*instruction, len(specs))
 	data := &kernelData{offsets: map[[4]uint64]int{}}
 	for i, spec := range specs {

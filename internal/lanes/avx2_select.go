@@ -82,9 +82,9 @@ type selector struct {
 	results   map[*ir.Value]*instruction
 }
 
-func (b avx2) selectInstructions(spec *kernelSpec, source *drawSource) []*instruction {
+func (b avx2) selectInstructions(spec *kernelSpec, source *ir.Source) []*instruction {
 	s := &selector{
-		avx2: b, spec: spec, roundKeys: source.key.RoundKeys(),
+		avx2: b, spec: spec, roundKeys: source.Key.RoundKeys(),
 		known: map[instruction]*instruction{}, results: map[*ir.Value]*instruction{},
 	}
 	for _, v := range spec.ops {

@@ -10,7 +10,7 @@ import (
 // It chooses by the ranges of the values that it reads.
 type expander struct {
 	ir.Graph
-	source *drawSource
+	source *ir.Source
 	sample *ir.Value
 	done   map[*ir.Value]*ir.Value
 }
@@ -59,7 +59,7 @@ func (e *expander) rewrite(v *ir.Value, args []*ir.Value, a, b *ir.Value) *ir.Va
 		near := e.Op(ir.FLess, e.Float(0x1.fffp62), e.Op(ir.FAbs, product))
 		return e.Patch(near, e.Bool(false), exactly[ir.MulOverflows], a, b)
 	case ir.DrawBits, ir.DrawUniform, ir.DrawNormal, ir.DrawExponential:
-		return e.draw(v.Op, v.Args[0])
+		return e.source.Shape(&e.Graph, v.Op, e.drawBits(v.Args[0]), e.sample, a)
 	default:
 		return e.Like(v, args)
 	}

@@ -163,7 +163,7 @@ func (m *Machine) fail(index int, failures *bitmap) {
 	for _, lane := range failures.list(&m.leaving) {
 		sample := m.control[0] + uint64(lane)
 		if index > 0 {
-			sample = m.frames[index].columns.at(m.program.sampleSlot)[lane]
+			sample = m.frames[index].columns.at(sampleSlot)[lane]
 		}
 		m.end = min(m.end, sample)
 	}
@@ -176,12 +176,14 @@ func (m *Machine) dropBeyondFailure() {
 		f, s := &m.frames[i], &m.program.steps[i]
 		var dropped bitmap
 		for lane := range f.n {
-			if !s.numbered || f.columns.at(m.program.sampleSlot)[lane] >= m.end {
+			if !s.numbered || f.columns.at(sampleSlot)[lane] >= m.end {
 				dropped[lane/64] |= 1 << (lane % 64)
 			}
 		}
-		m.inFlight -= dropped.count()
-		m.remove(f, &dropped, s.slots)
+		if count := dropped.count(); count > 0 {
+			m.inFlight -= count
+			m.remove(f, &dropped, s.slots)
+		}
 	}
 }
 

@@ -1,6 +1,10 @@
 package lanes
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/montemesh/montemesh/internal/ir"
+)
 
 const (
 	// Width is the most samples that a machine has in flight.
@@ -52,4 +56,4 @@ type kernel func(frame, scratch columns, control []uint64, n int)
 
 // A backEnd makes kernels. Their temporaries start at word firstTemporary of the control area;
 // it returns the size that they need that area to have.
-type backEnd func(specs []*kernelSpec, source *drawSource, firstTemporary int) ([]kernel, int, error)
+type backEnd func(specs []*kernelSpec, source *ir.Source, firstTemporary int) ([]kernel, int, error)

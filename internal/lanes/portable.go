@@ -6,7 +6,7 @@ import "github.com/montemesh/montemesh/internal/ir"
 const chunk = 64
 
 // portableKernels is the back end in plain Go. Each value has a chunk of temporaries.
-func portableKernels(specs []*kernelSpec, source *drawSource, firstTemporary int) ([]kernel, int, error) {
+func portableKernels(specs []*kernelSpec, source *ir.Source, firstTemporary int) ([]kernel, int, error) {
 	kernels, size := make([]kernel, len(specs)), firstTemporary
 	for i, spec := range specs {
 		k := &portableKernel{source: source, places: map[*ir.Value]int{}, end: firstTemporary}
@@ -17,7 +17,7 @@ func portableKernels(specs []*kernelSpec, source *drawSource, firstTemporary int
 }
 
 type portableKernel struct {
-	source *drawSource
+	source *ir.Source
 	places map[*ir.Value]int // in the control area
 	end    int
 
@@ -109,6 +109,6 @@ func (k *portableKernel) apply(v *ir.Value, out, a, b, c []uint64) {
 		return
 	}
 	for i := range out {
-		out[i] = ir.Compute(v, [4]uint64{a[i], b[i]}, k.source.key, 0)
+		out[i] = ir.Compute(v, [4]uint64{a[i], b[i]}, k.source.Key, 0)
 	}
 }

@@ -21,13 +21,12 @@ import (
 
 // A Program is compiled for one key and instruction set. Goroutines may share it.
 type Program struct {
-	steps      []step
-	skippable  []bool // by output
-	slots      int
-	sampleSlot int
-	scratch    int // columns
-	bitmaps    int
-	control    int // words
+	steps     []step
+	skippable []bool // by output
+	slots     int
+	scratch   int // columns
+	bitmaps   int
+	control   int // words
 }
 
 // A step is a compiled region. Its last stage flags, for each exit but the last, the lanes that
@@ -58,11 +57,11 @@ func compile(p *ir.Program, key *rngstreams.Key, back backEnd) (*Program, error)
 	f := divide(p)
 	f.findLiveVariables()
 	slots, slotCount := f.assignSlots()
-	program := &Program{slots: slotCount, sampleSlot: slots[f.sample]}
+	program := &Program{slots: slotCount}
 	for _, output := range p.Outputs {
 		program.skippable = append(program.skippable, output.Range.NaN)
 	}
-	source := newDrawSource(key)
+	source := ir.NewSource(key)
 	var specs []*kernelSpec
 	for _, r := range f.regions {
 		s := program.compileRegion(f, r, slots, source)
@@ -86,7 +85,7 @@ func compile(p *ir.Program, key *rngstreams.Key, back backEnd) (*Program, error)
 	return program, nil
 }
 
-func (p *Program) compileRegion(f *flow, r *region, slots map[*ir.Value]int, source *drawSource) step {
+func (p *Program) compileRegion(f *flow, r *region, slots map[*ir.Value]int, source *ir.Source) step {
 	s := step{numbered: r.liveIn[f.sample], canFail: !r.failed.IsFalse(), ends: r.outputs != nil}
 	for _, v := range r.liveIn.sorted() {
 		s.slots = append(s.slots, slots[v])

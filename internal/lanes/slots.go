@@ -35,7 +35,7 @@ func (f *flow) findLiveVariables() {
 		}
 		r.liveIn[v] = true
 		for _, from := range entries[r.index] {
-			if v.Block != r.head && !f.computes(from, v) {
+			if !v.IsParamOf(r.head) && !f.computes(from, v) {
 				need(from, v)
 			}
 		}
@@ -57,7 +57,7 @@ func (f *flow) computes(r *region, v *ir.Value) bool {
 	if v == f.sample {
 		return r.index == 0
 	}
-	return f.regionOf[f.placement.Home[v.ID].Index] == r && v.Block != r.head
+	return f.regionOf[f.placement.Home[v.ID].Index] == r && !v.IsParamOf(r.head)
 }
 
 // A handover is a variable that lanes take along an exit, with its value in the region's graph.
@@ -70,7 +70,7 @@ func (r *region) handovers() []handover {
 	var all []handover
 	for _, x := range r.exits {
 		for _, v := range x.to.liveIn.sorted() {
-			if v.Block == x.to.head {
+			if v.IsParamOf(x.to.head) {
 				all = append(all, handover{x, v, r.argument(x.edges, v)})
 			} else {
 				all = append(all, handover{x, v, r.value(v)})
@@ -79,6 +79,9 @@ func (r *region) handovers() []handover {
 	}
 	return all
 }
+
+// sampleSlot is never shared, so that a failed lane can still be named after its kernels have run.
+const sampleSlot = 0
 
 // assignSlots gives each variable a column of the frames. Variables that are never needed at once
 // share one, by preference where that saves a store. It returns the slots and their number.
@@ -91,13 +94,14 @@ func (f *flow) assignSlots() (map[*ir.Value]int, int) {
 			leavesWith[h.variable] = append(leavesWith[h.variable], r)
 		}
 	}
-	slots, count := map[*ir.Value]int{}, 0
+	slots, count := map[*ir.Value]int{f.sample: sampleSlot}, 1
 	for _, r := range f.regions {
 		for _, v := range r.liveIn.sorted() {
 			if _, done := slots[v]; done {
 				continue
 			}
 			taken := make([]bool, count+1)
+			taken[sampleSlot] = true
 			var liked []int
 			for _, from := range leavesWith[v] {
 				liked = append(liked, from.constrain(v, leaves[from.index], slots, taken)...)
