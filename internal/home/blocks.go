@@ -2,7 +2,6 @@ package home
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,28 +10,19 @@ import (
 	"time"
 
 	"github.com/ipfs/go-cid"
-	"github.com/multiformats/go-multihash"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
 )
 
 // MaxBlock is the size in bytes of the largest block.
 const MaxBlock = 64 << 20
 
 // Block is data with the CID that names it.
-type Block struct {
-	CID  cid.Cid
-	Data []byte
-}
-
-// NewBlock names data by its SHA-256. The codec is cid.DagCBOR or cid.Raw.
-func NewBlock(codec uint64, data []byte) Block {
-	digest := sha256.Sum256(data)
-	hash := append([]byte{multihash.SHA2_256, sha256.Size}, digest[:]...)
-	return Block{CID: cid.NewCidV1(codec, hash), Data: data}
-}
+type Block = dagcbor.Block
 
 // Check returns ErrDamaged unless id names data.
 func Check(id cid.Cid, data []byte) error {
-	if !id.Defined() || NewBlock(id.Type(), data).CID != id {
+	if !id.Defined() || cid.NewCidV1(id.Type(), dagcbor.Raw(data).CID.Hash()) != id {
 		return fmt.Errorf("block %s is %w", id, ErrDamaged)
 	}
 	return nil

@@ -35,10 +35,11 @@ func (s *Self) Confirm(purpose string, signed []byte) []byte {
 		return nil
 	}
 	theirs := e.Chain.subject()
-	if _, err := s.admit(e.Chain); err != nil {
+	standing, err := s.admit(e.Chain)
+	if err != nil {
 		return nil
 	}
-	if theirs.confirmed() {
+	if standing.permanent() && theirs.confirmed() {
 		now = theirs.Confirmation.Time // restated on better authority, perhaps after the invite's end
 	}
 	return encode(testimony{
@@ -72,6 +73,14 @@ func (s *Self) Adopt(confirmed []byte) error {
 		}
 		return s.save(next)
 	})
+}
+
+// Settled reports whether Verify has seen the home with a membership that does
+// not expire.
+func (s *Self) Settled(id ID) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.settled[id] != nil || id == s.ID()
 }
 
 // vouchingChain is what others must carry to rely on this home's word.

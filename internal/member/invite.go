@@ -105,6 +105,9 @@ func (s *Self) Invite(terms Terms) (Invite, error) {
 // Role returns the role that the invite gives.
 func (inv Invite) Role() Role { return inv.body.Role }
 
+// Addrs returns where the invite says that the swarm is.
+func (inv Invite) Addrs() []string { return inv.body.Addrs }
+
 // Expires returns when the invite ends, or zero if it does not.
 func (inv Invite) Expires() time.Time {
 	if inv.body.Expires == forever {

@@ -122,22 +122,11 @@ func (s *Self) loadRevocations() error {
 }
 
 // Revocations returns those in force, for another member's Learn.
-func (s *Self) Revocations() [][]byte {
-	return s.revocationsWhere(func(revocation) bool { return true })
-}
-
-// RevocationsOf returns those that name a home, as proof to show it.
-func (s *Self) RevocationsOf(id ID) [][]byte {
-	return s.revocationsWhere(func(r revocation) bool { return r.Home == id })
-}
-
-func (s *Self) revocationsWhere(wanted func(revocation) bool) (all [][]byte) {
+func (s *Self) Revocations() (all [][]byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, name := range s.revocations.names {
-		if r := s.revocations.known[name]; wanted(r.revocation) {
-			all = append(all, r.raw)
-		}
+		all = append(all, s.revocations.known[name].raw)
 	}
 	return all
 }

@@ -1,0 +1,10 @@
+//go:build !windows
+
+package mesh
+
+import "syscall"
+
+const (
+	errConnectionRefused = syscall.ECONNREFUSED
+	errAddressInUse      = syscall.EADDRINUSE
+)

@@ -1,0 +1,8 @@
+package mesh
+
+import "golang.org/x/sys/windows"
+
+const (
+	errConnectionRefused = windows.WSAECONNREFUSED
+	errAddressInUse      = windows.WSAEADDRINUSE
+)

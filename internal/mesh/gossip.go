@@ -1,0 +1,116 @@
+package mesh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	pubsub "github.com/libp2p/go-libp2p-pubsub"
+	"github.com/libp2p/go-libp2p/core/peer"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
+)
+
+// MaxMessage is the most bytes that one Publish may carry.
+const MaxMessage = 64 << 10
+
+// Message is something that another member published.
+type Message struct {
+	// From is the author, who need not be connected.
+	From Peer
+	Data []byte
+}
+
+// rumour is a Message on the wire. Gossipsub signs it with the author's peer key.
+type rumour struct {
+	_    struct{} `cbor:",toarray"`
+	Card card
+	Data []byte
+}
+
+func newGossip(m *Mesh) (*pubsub.PubSub, error) {
+	// Messages are rare and neighbours few, so each goes to every neighbour.
+	// Pruning would cut off those whose only connection is to us.
+	params := pubsub.DefaultGossipSubParams()
+	params.Dlo, params.D, params.Dhi = explorerDegree, explorerDegree, 2*explorerDegree
+	return pubsub.NewGossipSub(m.ctx, m.host,
+		pubsub.WithGossipSubParams(params),
+		pubsub.WithFloodPublish(true),
+		pubsub.WithMaxMessageSize(MaxMessage+2*maxCard),
+		pubsub.WithValidateWorkers(1),
+		pubsub.WithValidateQueueSize(256))
+}
+
+// Topic is a subscription. Gossip may drop any message.
+type Topic struct {
+	mesh     *Mesh
+	topic    *pubsub.Topic
+	messages *pubsub.Subscription
+}
+
+// Subscribe calls handler with each message that others publish on a topic, on
+// one goroutine. A Mesh has at most one subscription to a topic at a time.
+func (m *Mesh) Subscribe(name string, handler func(Message)) (*Topic, error) {
+	t := &Topic{mesh: m}
+	var err error
+	if t.topic, err = m.gossip.Join(name); err != nil {
+		return nil, fmt.Errorf("subscribe to %s: %w", name, err)
+	}
+	if err = m.gossip.RegisterTopicValidator(name, m.validate, pubsub.WithValidatorInline(true)); err == nil {
+		t.messages, err = t.topic.Subscribe(pubsub.WithBufferSize(256))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("subscribe to %s: %w", name, err)
+	}
+	m.spawn(func() { t.read(m.ctx, handler) })
+	return t, nil
+}
+
+// validate passes on only what a member in good standing wrote.
+func (m *Mesh) validate(_ context.Context, _ peer.ID, raw *pubsub.Message) bool {
+	if raw.GetFrom() == m.ID() {
+		return true
+	}
+	var r rumour
+	if dagcbor.Unmarshal(raw.Data, &r) != nil || len(r.Data) > MaxMessage {
+		return false
+	}
+	author, err := m.checkCard(r.Card, raw.GetFrom())
+	if err == nil {
+		raw.ValidatorData = Message{From: author, Data: r.Data}
+	}
+	return err == nil
+}
+
+func (t *Topic) read(ctx context.Context, handler func(Message)) {
+	for {
+		raw, err := t.messages.Next(ctx)
+		if err != nil {
+			return
+		}
+		if message, ok := raw.ValidatorData.(Message); ok {
+			handler(message)
+		}
+	}
+}
+
+// Publish sends data to the subscribers that other subscribers connect us to.
+func (t *Topic) Publish(ctx context.Context, data []byte) error {
+	if len(data) > MaxMessage {
+		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(data), MaxMessage)
+	}
+	raw, err := dagcbor.Marshal(rumour{Card: t.mesh.ownCard(), Data: data})
+	if err != nil {
+		return err
+	}
+	return t.topic.Publish(ctx, raw)
+}
+
+// Close ends the subscription.
+func (t *Topic) Close() error {
+	if t.mesh.ctx.Err() != nil {
+		return nil
+	}
+	t.messages.Cancel()
+	return errors.Join(t.mesh.gossip.UnregisterTopicValidator(t.topic.String()), t.topic.Close())
+}

@@ -1,0 +1,108 @@
+package mesh
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/montemesh/montemesh/internal/home"
+	"github.com/montemesh/montemesh/internal/member"
+)
+
+// Found starts a swarm, and fixes the addresses that its invites name. It leaves
+// no socket open.
+func Found(h *home.Home, self *member.Self, profile member.Profile, open bool, given Routes) error {
+	r, err := routesOf(h, given)
+	if err != nil {
+		return err
+	}
+	if r.listen == nil {
+		r.listen = []endpoint{{host: "0.0.0.0"}, {host: "::"}}
+	}
+	port := uint16(0)
+	for i, e := range r.listen {
+		if e.port != 0 {
+			continue
+		}
+		if port == 0 {
+			if port = freePort(e.host); port == 0 {
+				return fmt.Errorf("cannot listen on %s: is that an address of this machine?", e.host)
+			}
+		}
+		r.listen[i].port = port
+	}
+	if err := self.Found(profile, open); err != nil {
+		return err
+	}
+	given.Listen = endpointTexts(r.listen)
+	return h.WriteDurably(routesRecord, given)
+}
+
+// Join makes the home a member of an invite's swarm, without the network.
+func Join(_ *home.Home, self *member.Self, invite string, profile member.Profile) error {
+	parsed, err := member.ParseInvite(invite)
+	if err != nil {
+		return err
+	}
+	if _, err := parseEndpoints(parsed.Addrs()); err != nil {
+		return fmt.Errorf("the invite: %w", err)
+	}
+	return self.Join(parsed, profile)
+}
+
+// Check returns an error for any address that is malformed.
+func (r Routes) Check() error {
+	_, err := r.parse()
+	return err
+}
+
+// Save makes the lists that are set the home's own, until it leaves its swarm.
+func (r Routes) Save(h *home.Home) error {
+	var stored Routes
+	if err := h.Read(routesRecord, &stored); err != nil && !errors.Is(err, home.ErrNotFound) {
+		return err
+	}
+	return h.WriteDurably(routesRecord, Routes{
+		Listen:   firstList(r.Listen, stored.Listen),
+		Announce: firstList(r.Announce, stored.Announce),
+		Via:      firstList(r.Via, stored.Via),
+	})
+}
+
+// InviteAddrs returns the addresses for an invite from this home: its own, then
+// a few other members', so that the invite works while this machine is off.
+func InviteAddrs(h *home.Home, self *member.Self, announce []string) ([]string, error) {
+	const others = 3
+	r, err := routesOf(h, Routes{Announce: announce})
+	if err != nil {
+		return nil, err
+	}
+	invited, _ := parseEndpoints(self.Swarm().Addrs) // Join has checked them
+	if r.listen == nil {
+		r.listen = ownSeat(h, invited)
+	}
+	var node []string
+	var remembered []contact
+	_ = h.Read(nodeRecord, &node) // both are only hints
+	_ = h.Read(bookRecord, &remembered)
+	running, _ := parseEndpoints(node)
+	own := slices.Concat(r.announce, endpointsOf(onInterfaces(multiaddrsOf(r.listen))), running)
+	var members []endpoint
+	for _, c := range remembered {
+		if at := endpointsOf(c.addrInfo().Addrs); len(at) > 0 && !slices.Contains(own, at[0]) && len(members) < others {
+			members = append(members, at[0])
+		}
+	}
+	all := slices.Concat(own, invited[:min(len(invited), others)], members)
+	return endpointTexts(slices.DeleteFunc(all, func(e endpoint) bool { return e.port == 0 })), nil
+}
+
+// Invite makes an invite that names this process's addresses.
+func (m *Mesh) Invite(terms member.Terms) (string, error) {
+	terms.Addrs = endpointTexts(endpointsOf(m.AddrInfo().Addrs))
+	invite, err := m.cfg.Self.Invite(terms)
+	if err != nil {
+		return "", err
+	}
+	return invite.String(), nil
+}

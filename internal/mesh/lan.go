@@ -1,0 +1,7 @@
+package mesh
+
+import "time"
+
+func (m *Mesh) searchLAN() {}
+
+func (m *Mesh) searchTime() time.Duration { return 0 }

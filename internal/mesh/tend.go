@@ -1,0 +1,169 @@
+package mesh
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/libp2p/go-libp2p/core/peer"
+
+	"github.com/montemesh/montemesh/internal/member"
+)
+
+const (
+	// chorePeriod is how soon a node notices what other processes did to its home.
+	chorePeriod = 3 * time.Second
+	// slept is the gap in the wall clock after which connections are doubted.
+	slept = 15 * time.Second
+
+	// crowd is how many idle neighbours a node keeps from any one network.
+	crowd          = 24
+	dismissalLasts = 30 * time.Second
+
+	bookRecord = member.SwarmFolder + "/peers"
+)
+
+// tend keeps the node connected until it closes.
+func (m *Mesh) tend() {
+	var punching holePuncher
+	defer punching.close()
+	m.spawn(m.searchLAN)
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	lastPass, accompanied := time.Now(), time.Now()
+	choresDue := lastPass.Add(time.Second)
+	for {
+		now := time.Now()
+		// Round drops the monotonic clock, which stands still during sleep.
+		if now.Round(0).Sub(lastPass) > slept {
+			m.probe(news{})
+		}
+		if !now.Before(choresDue) {
+			m.chores()
+			choresDue = now.Add(chorePeriod)
+		}
+		links := m.snapshot()
+		if slices.ContainsFunc(links, func(l link) bool { return !l.peer.Transient }) {
+			accompanied = now
+		}
+		if !m.cfg.Bare {
+			punching.update(m, links)
+			m.keepCircuits(links)
+		}
+		next := choresDue
+		if !m.isExpelled() {
+			next = m.mend(now.Sub(accompanied), choresDue)
+		}
+		lastPass = now
+		timer.Reset(time.Until(next))
+		select {
+		case <-m.ctx.Done():
+			return
+		case <-m.wake:
+		case <-timer.C:
+		}
+	}
+}
+
+func (m *Mesh) chores() {
+	if err := m.cfg.Self.Refresh(); err != nil {
+		m.warnf("%v", err)
+	}
+	m.spawn(func() { m.review(m.ctx, false) })
+	m.inheritSeat()
+	if m.readAddrs() {
+		m.events.push(Event{Kind: Moved})
+		m.probe(m.moved())
+	}
+	m.thinCrowds()
+	m.saveBook()
+}
+
+func (m *Mesh) moved() news { return news{Moved: new(contactOf(m.AddrInfo()))} }
+
+// probe tells every neighbour, and drops those that do not answer, long before
+// the transport would.
+func (m *Mesh) probe(n news) {
+	m.book.forgive()
+	for _, p := range m.Peers() {
+		m.spawn(func() {
+			if m.tell(m.ctx, p.ID, n) != nil {
+				_ = m.host.Network().ClosePeer(p.ID)
+			}
+		})
+	}
+}
+
+// thinCrowds asks surplus neighbours to hang up. Only they know whether they
+// have another way into the swarm. Some are kept from each network, in case its
+// members reach only each other and us.
+func (m *Mesh) thinCrowds() {
+	links := m.snapshot()
+	if len(links) <= crowd || m.cfg.Transient {
+		return
+	}
+	kept := map[string]int{}
+	for _, l := range links {
+		if l.peer.Transient || m.inUse(l.peer.ID) {
+			continue
+		}
+		site := networkOf(l.remote)
+		if len(l.peer.Addrs) > 0 {
+			site += networkOf(l.peer.Addrs[0])
+		}
+		if kept[site]++; kept[site] > crowd && time.Since(l.dismissed) > dismissalLasts && time.Since(l.since) > time.Second {
+			m.withLink(l.peer.ID, func(l *link) { l.dismissed = time.Now() })
+			m.spawn(func() { _ = m.tell(m.ctx, l.peer.ID, news{Crowded: true}) }) // or it is asked again later
+		}
+	}
+}
+
+func (m *Mesh) hangUpIfSpare(id peer.ID) {
+	others := 0
+	for _, l := range m.snapshot() {
+		if l.peer.ID == id && l.carries && m.reach(l) > 0 {
+			return // our only way of being called from outside
+		}
+		if l.peer.ID != id && !l.peer.Transient && !l.peer.Circuit {
+			others++
+		}
+	}
+	if others >= residentDegree-1 && !m.inUse(id) {
+		m.withLink(id, func(l *link) { l.dismissed = time.Now() })
+		_ = m.host.Network().ClosePeer(id)
+	}
+}
+
+// inUse reports whether a peer has any stream but gossip's, which is always open.
+func (m *Mesh) inUse(id peer.ID) bool {
+	return slices.ContainsFunc(m.host.Network().ConnsToPeer(id), func(conn network.Conn) bool {
+		return slices.ContainsFunc(conn.GetStreams(), func(s network.Stream) bool {
+			return !strings.HasPrefix(string(s.Protocol()), "/meshsub/")
+		})
+	})
+}
+
+func (m *Mesh) saveBook() {
+	contacts := m.book.toSave()
+	if contacts == nil || m.cfg.Self.Refresh() != nil || m.cfg.Self.Swarm().ID != m.swarm {
+		return
+	}
+	if err := m.cfg.Home.Write(bookRecord, contacts); err != nil {
+		m.warnf("cannot remember this node's peers: %v", withoutPath(err))
+	}
+}
+
+// withoutPath lets warnf see that errors about different drafts are the same.
+func withoutPath(err error) error {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
+		return path.Err
+	}
+	if link, ok := errors.AsType[*os.LinkError](err); ok {
+		return link.Err
+	}
+	return err
+}
