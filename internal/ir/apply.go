@@ -25,6 +25,11 @@ func Eval(op Op, a, b, c uint64) uint64 {
 	return words[0]
 }
 
+// RoutineFor returns the routine that evaluates a plain operation of two arguments.
+func RoutineFor(op Op) *Routine {
+	return &Routine{Range: FullRange(ops[op].result), Call: func(a, b uint64) uint64 { return Eval(op, a, b, 0) }}
+}
+
 func applyFloat(op Op, out, a, b, c []uint64) {
 	switch op {
 	case FAdd:

@@ -131,3 +131,23 @@ func (op Op) IsAccess() bool { return Load <= op && op <= Reserve }
 
 // IsAlias reports whether op's result has the bits of its first argument.
 func (op Op) IsAlias() bool { return FloatBits <= op && op <= Within }
+
+// Signature returns types of arguments that the plain operation op takes, Within aside.
+func Signature(op Op) []Type {
+	switch {
+	case op == FMA:
+		return []Type{Float, Float, Float}
+	case op == Select:
+		return []Type{Bool, Float, Float}
+	case op == BoolBits:
+		return []Type{Bool}
+	case FSqrt <= op && op <= FRound, op == FloatToInt, op == FloatBits:
+		return []Type{Float}
+	case op <= FEq:
+		return []Type{Float, Float}
+	case op >= Not:
+		return []Type{Int}
+	default:
+		return []Type{Int, Int}
+	}
+}

@@ -12,8 +12,8 @@ type Placement struct {
 	Dominator []*Block
 	// Loop is, by block index, the header of the innermost loop around it, or nil.
 	Loop []*Block
-
-	loopDepth []int
+	// LoopDepth is, by block index, the number of loops around it.
+	LoopDepth []int
 }
 
 // Place works out p's placement.
@@ -88,9 +88,9 @@ func (pl *Placement) choose(v *Value, earliest, latest *Block) *Block {
 		return earliest
 	}
 	best := latest
-	for block := latest; block != earliest && pl.loopDepth[best.Index] > 0; {
+	for block := latest; block != earliest && pl.LoopDepth[best.Index] > 0; {
 		block = pl.Dominator[block.Index]
-		if pl.loopDepth[block.Index] < pl.loopDepth[best.Index] {
+		if pl.LoopDepth[block.Index] < pl.LoopDepth[best.Index] {
 			best = block
 		}
 	}
@@ -124,12 +124,12 @@ func (pl *Placement) findDominators(p *Program) {
 
 // findLoops meets outer headers first, so the innermost has the last word.
 func (pl *Placement) findLoops(p *Program) {
-	pl.Loop, pl.loopDepth = make([]*Block, len(p.Blocks)), make([]int, len(p.Blocks))
+	pl.Loop, pl.LoopDepth = make([]*Block, len(p.Blocks)), make([]int, len(p.Blocks))
 	for _, header := range p.Blocks {
 		var claim func(block *Block, entries []*Exit)
 		claim = func(block *Block, entries []*Exit) {
 			pl.Loop[block.Index] = header
-			pl.loopDepth[block.Index]++
+			pl.LoopDepth[block.Index]++
 			for _, entry := range entries {
 				if pl.Loop[entry.From.Index] != header {
 					claim(entry.From, entry.From.Entries)

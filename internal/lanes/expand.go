@@ -57,23 +57,12 @@ func (e *expander) rewrite(v *ir.Value, args []*ir.Value, a, b *ir.Value) *ir.Va
 	case ir.MulOverflows:
 		product := e.Op(ir.FMul, e.toFloat(a, v.Args[0].Range), e.toFloat(b, v.Args[1].Range))
 		near := e.Op(ir.FLess, e.Float(0x1.fffp62), e.Op(ir.FAbs, product))
-		return e.Patch(near, e.Bool(false), exactly[ir.MulOverflows], a, b)
+		return e.Patch(near, e.Bool(false), ir.RoutineFor(v.Op), a, b)
 	case ir.DrawBits, ir.DrawUniform, ir.DrawNormal, ir.DrawExponential:
 		return e.source.Shape(&e.Graph, v.Op, e.drawBits(v.Args[0]), e.sample, a)
 	default:
 		return e.Like(v, args)
 	}
-}
-
-// exactly holds the scalar forms of the operations whose vector forms leave cases out.
-var exactly = map[ir.Op]*ir.Routine{
-	ir.MulOverflows: scalarForm(ir.MulOverflows, ir.Bool),
-	ir.FloorDiv:     scalarForm(ir.FloorDiv, ir.Int),
-	ir.FloorMod:     scalarForm(ir.FloorMod, ir.Int),
-}
-
-func scalarForm(op ir.Op, result ir.Type) *ir.Routine {
-	return &ir.Routine{Range: ir.FullRange(result), Call: func(a, b uint64) uint64 { return ir.Eval(op, a, b, 0) }}
 }
 
 func (e *expander) negative(a *ir.Value) *ir.Value { return e.Op(ir.Less, a, e.Int(0)) }
@@ -156,5 +145,5 @@ func (e *expander) divide(op ir.Op, a, b *ir.Value, aRange, bRange ir.Range) *ir
 		return result
 	}
 	large := e.Op(ir.Or, e.Op(ir.Less, e.Int(divisorLimit), b), e.Op(ir.Less, b, e.Int(-divisorLimit)))
-	return e.Patch(large, result, exactly[op], a, b)
+	return e.Patch(large, result, ir.RoutineFor(op), a, b)
 }

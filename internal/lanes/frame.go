@@ -78,6 +78,8 @@ func fullBitmap(n int) bitmap {
 	return b
 }
 
+func (b *bitmap) add(lane int) { b[lane/64] |= 1 << (lane % 64) }
+
 func (b *bitmap) clearFrom(n int) {
 	if n < Width {
 		b[n/64] &= 1<<(n%64) - 1

@@ -63,6 +63,30 @@ func (m *Machine) Advance(kernels int) bool {
 // Failure returns the lowest sample known to fail. Once no work is left, none below it does.
 func (m *Machine) Failure() (sample uint64, failed bool) { return m.end, m.failed }
 
+// InFlight returns how many samples are begun and not ended, and how many are not begun.
+func (m *Machine) InFlight() (begun int, waiting uint64) { return m.inFlight, m.end - m.next }
+
+// Evict gives up the lowest sample in flight that may yet fail, if there is one.
+func (m *Machine) Evict() (sample uint64, found bool) {
+	var from, lane int
+	for i, f := range m.frames {
+		if f.n == 0 || !m.program.steps[i].numbered {
+			continue
+		}
+		samples := f.columns.at(sampleSlot)[:f.n]
+		if lowest := slices.Min(samples); !found || lowest < sample {
+			sample, found, from, lane = lowest, true, i, slices.Index(samples, lowest)
+		}
+	}
+	if found {
+		var gone bitmap
+		gone.add(lane)
+		m.remove(&m.frames[from], &gone, m.program.steps[from].slots)
+		m.inFlight--
+	}
+	return sample, found
+}
+
 // fullest returns the step with the most lanes waiting. Free lanes count for the first step.
 func (m *Machine) fullest() int {
 	best, most := 0, int(min(uint64(Width-m.inFlight), m.end-m.next))
@@ -177,7 +201,7 @@ func (m *Machine) dropBeyondFailure() {
 		var dropped bitmap
 		for lane := range f.n {
 			if !s.numbered || f.columns.at(sampleSlot)[lane] >= m.end {
-				dropped[lane/64] |= 1 << (lane % 64)
+				dropped.add(lane)
 			}
 		}
 		if count := dropped.count(); count > 0 {

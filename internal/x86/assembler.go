@@ -47,6 +47,9 @@ func Word(base, index Reg, displacement int) Operand {
 	return Operand{reg: base, index: index, memory: true, indexed: true, displacement: int32(displacement)}
 }
 
+// Register returns the register that o is, if it is one.
+func (o Operand) Register() (Reg, bool) { return o.reg, !o.memory }
+
 // An Assembler collects machine code.
 type Assembler struct{ Code []byte }
 
@@ -102,6 +105,21 @@ func (a *Assembler) Immediate(op Opcode, rm Operand, value int32) {
 // Shift emits a shift by a constant count.
 func (a *Assembler) Shift(kind ShiftKind, r Reg, count byte) { a.General(0xC1, Reg(kind), R(r), count) }
 
+// ShiftByCX emits a shift by the low six bits of CX.
+func (a *Assembler) ShiftByCX(kind ShiftKind, r Reg) { a.General(0xD3, Reg(kind), R(r)) }
+
+// Divide divides AX by a signed number, into AX and the remainder DX. It traps if that is 0 or the quotient overflows.
+func (a *Assembler) Divide(divisor Operand) {
+	a.Code = append(a.Code, 0x48, 0x99) // CQO
+	a.General(0xF7, 7, divisor)
+}
+
+// Zero32 keeps the low half of a register.
+func (a *Assembler) Zero32(r Reg) {
+	a.Code = append(a.Code, 0x40|R(r).extension(r), byte(MOV))
+	a.operands(r, R(r))
+}
+
 // Store16 stores the low 16 bits of one of the first eight registers.
 func (a *Assembler) Store16(to Operand, r Reg) {
 	a.Code = append(a.Code, 0x66, 0x40|to.extension(r), byte(STORE))
@@ -134,6 +152,9 @@ func (a *Assembler) Jump(when Condition) Jump {
 func (a *Assembler) Aim(j Jump, target int) {
 	binary.LittleEndian.PutUint32(a.Code[j-4:], uint32(target-int(j)))
 }
+
+// Land aims a jump at the next instruction.
+func (a *Assembler) Land(j Jump) { a.Aim(j, len(a.Code)) }
 
 // Return emits VZEROUPPER, which spares Go's SSE code a penalty, and RET.
 func (a *Assembler) Return() { a.Code = append(a.Code, 0xC5, 0xF8, 0x77, 0xC3) }

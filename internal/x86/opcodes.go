@@ -1,7 +1,7 @@
 package x86
 
 const (
-	prefix66, prefixF3, prefixF2  = 1, 2, 3
+	prefix66, prefixF2            = 1, 3
 	space0F, space0F38, space0F3A = 1, 2, 3
 )
 
@@ -43,6 +43,28 @@ var (
 	VPSRLVQ      = VEX{prefix66, space0F38, 0x45, 1}
 	VPSLLVQ      = VEX{prefix66, space0F38, 0x47, 1}
 )
+
+// Instructions on the lowest lane, and between vector and general registers.
+var (
+	VMOVSD      = VEX{prefixF2, space0F, 0x10, 0} // from memory
+	VMOVSDStore = VEX{prefixF2, space0F, 0x11, 0}
+	VCVTSI2SD   = VEX{prefixF2, space0F, 0x2A, 1}
+	VCVTTSD2SI  = VEX{prefixF2, space0F, 0x2C, 1}
+	VUCOMISD    = packed(space0F, 0x2E)
+	VMOVQ       = VEX{prefix66, space0F, 0x6E, 1} // into the vector register
+	VMOVQStore  = VEX{prefix66, space0F, 0x7E, 1}
+	VROUNDSD    = packed(space0F3A, 0x0B)
+)
+
+// Scalar returns the form of a packed arithmetic instruction that works on the lowest lane.
+func (op VEX) Scalar() VEX {
+	if op.space == space0F {
+		op.prefix = prefixF2
+	} else {
+		op.opcode++
+	}
+	return op
+}
 
 // The directions of VPSHIFTQ.
 const (
@@ -87,6 +109,9 @@ const (
 	CMP   Opcode = 0x3B
 	STORE Opcode = 0x89
 	MOV   Opcode = 0x8B
+	LEA   Opcode = 0x8D
+	TEST  Opcode = 0x85
+	IMUL  Opcode = 0x0FAF
 )
 
 // ShiftKind is the direction of a general shift.
@@ -104,6 +129,18 @@ type Condition byte
 
 // The conditions.
 const (
-	Greater Condition = 0xF
-	Always  Condition = 0x10
+	Overflow   Condition = 0x0
+	AboveEqual Condition = 0x3
+	Equal      Condition = 0x4
+	NotEqual   Condition = 0x5
+	Above      Condition = 0x7
+	Less       Condition = 0xC
+	Greater    Condition = 0xF
+	Always     Condition = 0x10
 )
+
+// Not returns the opposite condition.
+func (c Condition) Not() Condition { return c ^ 1 }
+
+// CMOV returns the instruction that moves on the condition.
+func CMOV(when Condition) Opcode { return 0x0F40 | Opcode(when) }

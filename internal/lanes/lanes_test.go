@@ -1,0 +1,103 @@
+package lanes
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/internal/ir/irtest"
+	"github.com/montemesh/montemesh/rngstreams"
+)
+
+// pairs is a sink for two outputs, of which the first names the sample.
+type pairs struct {
+	names  []float64
+	values map[float64]float64
+}
+
+func (p *pairs) Skip(int, uint64) {}
+
+func (p *pairs) Add(output int, values []float64) {
+	if output == 0 {
+		p.names = slices.Clone(values)
+		return
+	}
+	for i, v := range values {
+		p.values[p.names[i]] += v
+	}
+}
+
+func backEnds() map[string]backEnd {
+	all := map[string]backEnd{"portable": portableKernels}
+	if isa, _ := rngstreams.ISA(); isa == rngstreams.AVX2 {
+		all["avx2 without VAES"] = avx2{}.kernels
+		all["avx2"] = avx2{wideAES: rngstreams.HasVAES()}.kernels
+	}
+	return all
+}
+
+func TestRandomProgramsEndAsInTheInterpreter(t *testing.T) {
+	key := rngstreams.NewKey(3, 0)
+	for seed := range uint64(300) {
+		if seed%3 == 0 {
+			continue
+		}
+		p := irtest.Program(seed)
+		outcomes := irtest.Interpret(p, &key, []int{1, 17, 100, 100, Width + 100}[seed%5])
+		wantFailure := slices.IndexFunc(outcomes, func(o irtest.Outcome) bool { return o.Outputs == nil })
+		want := map[float64]float64{}
+		for _, outcome := range outcomes {
+			if wantFailure < 0 {
+				want[outcome.Outputs[0]] = outcome.Outputs[1]
+			}
+		}
+		for name, back := range backEnds() {
+			program, err := compile(ir.Optimize(p), &key, back)
+			if err != nil {
+				t.Fatal(err)
+			}
+			sink := &pairs{values: map[float64]float64{}}
+			m := program.NewMachine(sink)
+			for m.Start(0, uint64(len(outcomes))); m.Advance(100); {
+				continue
+			}
+			sample, failed := m.Failure()
+			switch {
+			case failed != (wantFailure >= 0) || failed && sample != uint64(wantFailure):
+				t.Errorf("program %d on %s: failed %t at %d, want %d", seed, name, failed, sample, wantFailure)
+			case !failed && !maps.Equal(sink.values, want):
+				t.Errorf("program %d on %s: the outputs differ", seed, name)
+			}
+		}
+	}
+}
+
+// With passes spread from 1 to hundreds, lanes that waited for the slowest would mostly idle.
+func TestLanesStayFullInUnevenLoops(t *testing.T) {
+	b := ir.NewBuilder(1e9)
+	header, variables := b.Loop([]*ir.Value{b.Float(0)})
+	passes := b.Op(ir.FAdd, variables[0], b.Float(1))
+	done, again := b.Branch(b.Op(ir.FLess, b.Draw(ir.DrawUniform, 0), b.Float(0.02)))
+	b.Enter(again)
+	b.Charge(b.Int(1), 0)
+	b.Repeat(header, []*ir.Value{passes})
+	b.Enter(done)
+	program, err := compile(ir.Optimize(b.Finish([]*ir.Value{b.Float(0), passes})), new(rngstreams.NewKey(1, 0)), portableKernels)
+	if err != nil {
+		t.Fatal(err)
+	}
+	calls, lanePasses := 0, 0
+	inner := program.steps[1].stages[0].kernel
+	program.steps[1].stages[0].kernel = func(frame, scratch columns, control []uint64, n int) {
+		calls, lanePasses = calls+1, lanePasses+n
+		inner(frame, scratch, control, n)
+	}
+	sink := &pairs{values: map[float64]float64{}}
+	m := program.NewMachine(sink)
+	m.Start(0, 50*Width)
+	m.Advance(1 << 30)
+	if float64(lanePasses) != sink.values[0] || lanePasses < calls*Width/2 {
+		t.Errorf("%d calls ran %d lanes for %v passes", calls, lanePasses, sink.values[0])
+	}
+}

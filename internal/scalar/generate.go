@@ -1,0 +1,260 @@
+package scalar
+
+import (
+	"slices"
+
+	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/internal/x86"
+	"github.com/montemesh/montemesh/rngstreams"
+)
+
+// Registers with a fixed use. AX and CX are temporaries, and so are the two last vector registers.
+const (
+	stateReg, memoryReg, fuelReg = x86.DI, x86.SI, x86.R15
+	floatTemp, otherFloatTemp    = x86.Reg(15), x86.Reg(14)
+)
+
+var (
+	generalRegisters = []x86.Reg{x86.BX, x86.R8, x86.R9, x86.R10, x86.R11, x86.R12, x86.R13, x86.R14, x86.DX}
+	floatRegisters   = []x86.Reg{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}
+)
+
+// fuel is about how many operations run between two pauses.
+const fuel = 1 << 18
+
+// A generator writes a program's code.
+type generator struct {
+	x86.Assembler
+	*schedule
+	out       *Program
+	registers map[*ir.Value]x86.Reg
+	words     map[*ir.Value]int // of the state, for the values without a register
+	constants map[uint64]int
+	starts    []int // in the code, by block index
+	// later writes the code that is rarely run, after the rest.
+	later []func()
+}
+
+func generate(p *ir.Program, key *rngstreams.Key) (*Program, error) {
+	g := &generator{
+		schedule: newSchedule(p), out: &Program{key: key, initial: make([]uint64, firstFreeWord)},
+		words: map[*ir.Value]int{}, constants: map[uint64]int{}, starts: make([]int, len(p.Blocks)),
+	}
+	g.registers = allocate(g.schedule)
+	g.Set(fuelReg, fuel)
+	g.General(x86.MOV, memoryReg, state(memoryWord))
+	for _, block := range p.Blocks {
+		g.emitBlock(block)
+	}
+	for i := 0; i < len(g.later); i++ {
+		g.later[i]()
+	}
+	g.newWord(0) // for 128-bit reads of the last word
+	var err error
+	g.out.code, err = x86.Load(g.Code)
+	return g.out, err
+}
+
+func state(word int) x86.Operand { return x86.Mem(stateReg, 8*word) }
+
+func (g *generator) newWord(initial uint64) int {
+	g.out.initial = append(g.out.initial, initial)
+	return len(g.out.initial) - 1
+}
+
+// constant returns a word of the state with those bits.
+func (g *generator) constant(bits uint64) x86.Operand {
+	if g.constants[bits] == 0 {
+		g.constants[bits] = g.newWord(bits)
+	}
+	return state(g.constants[bits])
+}
+
+// place returns where v is kept.
+func (g *generator) place(v *ir.Value) x86.Operand {
+	v = origin(v)
+	if register, ok := g.registers[v]; ok {
+		return x86.R(register)
+	}
+	switch {
+	case v.IsConst():
+		return g.constant(v.Bits)
+	case v.Op == ir.Param && v.Block == nil:
+		return state(sampleWord)
+	case g.words[v] == 0:
+		g.words[v] = g.newWord(0)
+	}
+	return state(g.words[v])
+}
+
+// move copies a value of type t. From memory to memory it goes through CX.
+func (g *generator) move(t ir.Type, to, from x86.Operand) {
+	target, toRegister := to.Register()
+	source, fromRegister := from.Register()
+	switch {
+	case to == from:
+	case !toRegister && !fromRegister:
+		g.General(x86.MOV, x86.CX, from)
+		g.General(x86.STORE, x86.CX, to)
+	case t != ir.Float && toRegister:
+		g.General(x86.MOV, target, from)
+	case t != ir.Float:
+		g.General(x86.STORE, source, to)
+	case toRegister && fromRegister:
+		g.Vector(x86.VMOVUPD, x86.XMM, target, 0, from)
+	case toRegister:
+		g.Vector(x86.VMOVSD, x86.XMM, target, 0, from)
+	default:
+		g.Vector(x86.VMOVSDStore, x86.XMM, source, 0, to)
+	}
+}
+
+// inRegister returns v's register, or temp with v in it.
+func (g *generator) inRegister(v *ir.Value, temp x86.Reg) x86.Reg {
+	if register, ok := g.place(v).Register(); ok {
+		return register
+	}
+	g.move(v.Type, x86.R(temp), g.place(v))
+	return temp
+}
+
+func (g *generator) emitBlock(block *ir.Block) {
+	g.starts[block.Index] = len(g.Code)
+	for _, it := range g.items[block.Index] {
+		if it.check != nil {
+			g.emitCheck(it.value, *it.check)
+		} else {
+			g.emitValue(it.value)
+		}
+	}
+	switch {
+	case block == g.program.Last:
+		for _, output := range g.program.Outputs {
+			word := g.newWord(0)
+			g.out.outputs = append(g.out.outputs, word)
+			g.move(ir.Float, state(word), g.place(output))
+		}
+		g.stop(request{kind: finished})
+	case block.Cond != nil:
+		g.emitBranch(block)
+	case len(block.Exits) > 0:
+		g.emitExit(block.Exits[0], true)
+	}
+}
+
+func (g *generator) emitCheck(cond *ir.Value, site ir.Site) {
+	if cond.Op == ir.Or && g.fused[cond.ID] {
+		g.emitCheck(cond.Args[0], site)
+		g.emitCheck(cond.Args[1], site)
+		return
+	}
+	jump := g.Jump(g.test(cond))
+	g.later = append(g.later, func() {
+		g.Land(jump)
+		g.stop(request{kind: failed, site: site})
+	})
+}
+
+func (g *generator) emitBranch(block *ir.Block) {
+	when, far, near := g.test(block.Cond), block.Exits[0], block.Exits[1]
+	if far.To.Index < near.To.Index {
+		when, far, near = when.Not(), near, far
+	}
+	jump := g.Jump(when)
+	g.later = append(g.later, func() {
+		if len(g.movesOf(far)) == 0 {
+			g.Aim(jump, g.starts[far.To.Index])
+			return
+		}
+		g.Land(jump)
+		g.emitExit(far, false)
+	})
+	g.emitExit(near, true)
+}
+
+// emitExit takes an exit. If inLine, the next block's code follows.
+func (g *generator) emitExit(exit *ir.Exit, inLine bool) {
+	g.emitMoves(g.movesOf(exit))
+	if exit.IsBack() {
+		g.Immediate(x86.SUB, x86.R(fuelReg), int32(g.end[exit.From.Index]-g.start[exit.To.Index]))
+		g.Aim(g.Jump(x86.Greater), g.starts[exit.To.Index])
+		g.rarely(x86.Always, func() {
+			g.Set(fuelReg, fuel)
+			g.ask(request{kind: paused})
+		})
+	} else if inLine && exit.To.Index == exit.From.Index+1 {
+		return
+	}
+	jump := g.Jump(x86.Always)
+	g.later = append(g.later, func() { g.Aim(jump, g.starts[exit.To.Index]) })
+}
+
+type pendingMove struct {
+	typ      ir.Type
+	to, from x86.Operand
+}
+
+func (g *generator) movesOf(exit *ir.Exit) []pendingMove {
+	var moves []pendingMove
+	for _, b := range g.passed(exit) {
+		if to, from := g.place(b.param), g.place(b.arg); to != from {
+			moves = append(moves, pendingMove{b.param.Type, to, from})
+		}
+	}
+	return moves
+}
+
+// emitMoves makes the moves as if at once.
+func (g *generator) emitMoves(moves []pendingMove) {
+	spoils := func(m, other pendingMove) bool {
+		return m.to == other.from && (m.typ == ir.Float) == (other.typ == ir.Float)
+	}
+	for len(moves) > 0 {
+		i := slices.IndexFunc(moves, func(m pendingMove) bool {
+			return !slices.ContainsFunc(moves, func(other pendingMove) bool { return spoils(m, other) })
+		})
+		if i < 0 { // only cycles are left, and a copy breaks one
+			g.move(moves[0].typ, state(argumentWord), moves[0].from)
+			moves[0].from = state(argumentWord)
+			continue
+		}
+		g.move(moves[i].typ, moves[i].to, moves[i].from)
+		moves = slices.Delete(moves, i, i+1)
+	}
+}
+
+// stop returns a request that ends the sample.
+func (g *generator) stop(r request) {
+	g.Set(x86.AX, uint64(len(g.out.requests)))
+	g.out.requests = append(g.out.requests, r)
+	g.Return()
+}
+
+// ask returns a request, and goes on afterwards with all registers but the temporaries as they were.
+func (g *generator) ask(r request) {
+	g.eachSaved(func(t ir.Type, register, saved x86.Operand) { g.move(t, saved, register) })
+	g.stop(r)
+	g.out.requests[len(g.out.requests)-1].resume = len(g.Code)
+	g.eachSaved(g.move)
+	g.General(x86.MOV, memoryReg, state(memoryWord))
+}
+
+func (g *generator) eachSaved(visit func(t ir.Type, register, saved x86.Operand)) {
+	for _, register := range append([]x86.Reg{fuelReg}, generalRegisters...) {
+		visit(ir.Int, x86.R(register), state(savedWords+int(register)))
+	}
+	for _, register := range floatRegisters {
+		visit(ir.Float, x86.R(register), state(savedWords+16+int(register)))
+	}
+}
+
+// rarely runs the code that body writes when the condition holds, out of the usual path.
+func (g *generator) rarely(when x86.Condition, body func()) {
+	jump := g.Jump(when)
+	back := len(g.Code)
+	g.later = append(g.later, func() {
+		g.Land(jump)
+		body()
+		g.Aim(g.Jump(x86.Always), back)
+	})
+}

@@ -1,0 +1,153 @@
+// Package scalar runs a program one sample at a time, for samples that have no neighbours to
+// share a vector with.
+//
+// On x86-64 it generates machine code with real branches. Whatever the code cannot do itself, it
+// asks of Go by saving its registers and returning, to be resumed afterwards. It also returns
+// every few thousand passes of its loops, so that it can be cancelled. Elsewhere the program is
+// interpreted.
+package scalar
+
+import (
+	"context"
+	"math"
+	"unsafe"
+
+	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/internal/x86"
+	"github.com/montemesh/montemesh/rngstreams"
+)
+
+// A Program is compiled for one key and instruction set. Goroutines may share it.
+type Program struct {
+	key         *rngstreams.Key
+	interpreter *ir.Interpreter // if there is no code
+
+	code     *x86.Executable
+	requests []request
+	initial  []uint64    // a machine's state, with the constants in place
+	outputs  []int       // words of the state
+	tables   []*ir.Table // whose addresses are in the state
+}
+
+// A request is a reason for the code to return.
+type request struct {
+	kind    requestKind
+	site    ir.Site
+	routine *ir.Routine
+	resume  int // offset in the code
+}
+
+type requestKind uint8
+
+const (
+	finished requestKind = iota
+	failed
+	paused
+	needsDraws  // from the number in the first argument on
+	needsMemory // of as many words as the first argument says
+	needsCall   // of the routine, whose result replaces the first argument
+)
+
+// The fixed words of a machine's state. Constants and spilled values follow.
+const (
+	sampleWord = iota
+	argumentWord
+	secondArgumentWord
+	memoryWord // its address
+	memoryMaskWord
+	firstDrawWord // the number of the first buffered draw
+	drawCountWord
+	savedWords
+	drawWords     = savedWords + 32
+	firstFreeWord = drawWords + maxBufferedDraws
+
+	minBufferedDraws, maxBufferedDraws = 32, 256
+)
+
+// Compile prepares the optimised program p to draw from key. isa is as [rngstreams.ISA] names it.
+func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
+	if isa != rngstreams.AVX2 {
+		return &Program{key: key, interpreter: ir.NewInterpreter(p)}, nil
+	}
+	source := ir.NewSource(key)
+	var sample *ir.Value
+	p = ir.Rewrite(p, func(g *ir.Graph, v *ir.Value, args []*ir.Value) *ir.Value {
+		if !v.Op.IsDraw() {
+			return nil
+		}
+		if sample == nil {
+			sample = g.Unknown(ir.Int, ir.FullRange(ir.Int))
+		}
+		return source.Shape(g, v.Op, g.Op(ir.DrawBits, args[0]), sample, args[0])
+	})
+	return generate(p, key)
+}
+
+// A Machine runs samples. It belongs to one goroutine.
+type Machine struct {
+	program *Program
+	state   []uint64
+	memory  ir.Memory
+	outputs []float64
+}
+
+// NewMachine returns a machine for p.
+func (p *Program) NewMachine() *Machine {
+	m := &Machine{program: p, state: append([]uint64(nil), p.initial...), outputs: make([]float64, len(p.outputs))}
+	if p.code != nil {
+		m.reserve(1)
+	}
+	return m
+}
+
+// Run returns a sample's outputs, which the next call may overwrite, an *ir.Failure or ctx's error.
+func (m *Machine) Run(ctx context.Context, sample uint64) ([]float64, error) {
+	p, state := m.program, m.state
+	if p.code == nil {
+		return p.interpreter.Run(ctx, p.key, sample, nil)
+	}
+	state[sampleWord], state[drawCountWord] = sample, 0
+	for at := 0; ; {
+		r := &p.requests[p.code.Call(at, unsafe.Pointer(&state[0]), nil, nil, 0)]
+		switch argument := state[argumentWord]; r.kind {
+		case finished:
+			for i, word := range p.outputs {
+				m.outputs[i] = math.Float64frombits(state[word])
+			}
+			return m.outputs, nil
+		case failed:
+			return nil, &ir.Failure{Site: r.site}
+		case paused:
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+		case needsDraws:
+			m.buffer(sample, argument)
+		case needsMemory:
+			m.reserve(int64(argument))
+		case needsCall:
+			state[argumentWord] = r.routine.Call(argument, state[secondArgumentWord])
+		}
+		at = r.resume
+	}
+}
+
+// buffer draws ahead from number k, by about as much as the sample has drawn so far.
+func (m *Machine) buffer(sample, k uint64) {
+	// Optimised code may take neighbouring draws out of order, so a few earlier ones stay.
+	first := (k - min(k, 4)) &^ 1
+	count := min(max(first, minBufferedDraws), maxBufferedDraws)
+	stream := m.program.key.Stream(sample)
+	_ = stream.Jump(first) // the limit on steps keeps draws inside their stream
+	stream.FillUint64(m.state[drawWords:][:count])
+	m.state[firstDrawWord], m.state[drawCountWord] = first, count
+}
+
+func (m *Machine) reserve(words int64) {
+	m.memory = m.memory.Reserve(words)
+	m.state[memoryWord] = uint64(uintptr(unsafe.Pointer(&m.memory[0])))
+	m.state[memoryMaskWord] = uint64(len(m.memory) - 1)
+}
+
+// Reserved returns how many words of memory the machine's samples have needed, rounded up.
+func (m *Machine) Reserved() int { return len(m.memory) }

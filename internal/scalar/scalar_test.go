@@ -1,0 +1,65 @@
+package scalar
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"testing"
+
+	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/internal/ir/irtest"
+	"github.com/montemesh/montemesh/rngstreams"
+)
+
+func newMachine(t *testing.T, p *ir.Program, key *rngstreams.Key) *Machine {
+	t.Helper()
+	isa, err := rngstreams.ISA()
+	if err != nil {
+		t.Fatal(err)
+	}
+	program, err := Compile(ir.Optimize(p), key, isa)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program.NewMachine()
+}
+
+func TestRandomProgramsEndAsInTheInterpreter(t *testing.T) {
+	key := rngstreams.NewKey(2, 0)
+	for seed := range uint64(400) {
+		p := irtest.Program(seed)
+		m := newMachine(t, p, &key)
+		for sample, want := range irtest.Interpret(p, &key, 50) {
+			if got := irtest.OutcomeOf(m.Run(t.Context(), uint64(sample))); !reflect.DeepEqual(got, want) {
+				t.Errorf("program %d, sample %d: got %v, want %v", seed, sample, got, want)
+				break
+			}
+		}
+	}
+}
+
+func TestAnEndlessLoopCanBeCancelled(t *testing.T) {
+	b := ir.NewBuilder(ir.StepCeiling)
+	header, _ := b.Loop(nil)
+	b.Charge(b.Int(1), 1)
+	b.Repeat(header, nil)
+	ctx, cancel := context.WithCancel(t.Context())
+	go cancel()
+	if _, err := newMachine(t, b.Finish(nil), new(rngstreams.NewKey(1, 0))).Run(ctx, 0); !errors.Is(err, context.Canceled) {
+		t.Fatalf("got %v", err)
+	}
+}
+
+// The front end checks indices, but the sandbox must not rest on that alone.
+func TestWildAddressesStayInTheSamplesMemory(t *testing.T) {
+	b := ir.NewBuilder(1)
+	b.Reserve(b.Int(8), ir.Site{})
+	address := b.Draw(ir.DrawBits, 0)
+	b.Store(address, b.Float(7))
+	m := newMachine(t, b.Finish([]*ir.Value{b.Load(ir.Float, b.Op(ir.And, address, b.Int(7)))}), new(rngstreams.NewKey(1, 0)))
+	for sample := range uint64(100) {
+		if outputs, err := m.Run(t.Context(), sample); err != nil || outputs[0] != 7 {
+			t.Fatalf("sample %d: %v, %v", sample, outputs, err)
+		}
+	}
+}
