@@ -17,8 +17,9 @@ import (
 
 // Settings is settings.toml, which only the home's owner writes.
 type Settings struct {
-	Network NetworkSettings `toml:"network"`
-	Store   StoreSettings   `toml:"store"`
+	Network   NetworkSettings   `toml:"network"`
+	Store     StoreSettings     `toml:"store"`
+	Volunteer VolunteerSettings `toml:"volunteer"`
 }
 
 // NetworkSettings says how this machine and the swarm reach each other.
@@ -35,10 +36,21 @@ type StoreSettings struct {
 	Quota Size `toml:"quota"`
 }
 
+// VolunteerSettings is the owner's policy: how much of this machine the swarm may use, and when.
+type VolunteerSettings struct {
+	Threads         *uint16 `toml:"threads"` // nil means one for each core
+	Memory          Size    `toml:"memory"`  // 0 means half of the machine's
+	Hours           Hours   `toml:"hours"`
+	PauseOnBattery  bool    `toml:"pause-on-battery"`
+	PauseWhenBusy   bool    `toml:"pause-when-busy"`
+	PauseWhenTyping bool    `toml:"pause-when-typing"`
+}
+
 func defaultSettings() Settings {
 	return Settings{
-		Network: NetworkSettings{MDNS: true},
-		Store:   StoreSettings{Cap: 10 << 30, Quota: 1 << 30},
+		Network:   NetworkSettings{MDNS: true},
+		Store:     StoreSettings{Cap: 10 << 30, Quota: 1 << 30},
+		Volunteer: VolunteerSettings{PauseOnBattery: true, PauseWhenBusy: true},
 	}
 }
 

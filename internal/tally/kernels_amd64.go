@@ -18,6 +18,8 @@ var avx2Kernels = kernels{
 }
 
 // packing gives, for each 4-bit mask, the indices of the 32-bit words that bring its lanes to the front.
+//
+//nolint:unused // the assembly uses it
 var packing = func() (table [1 << lanes][2 * lanes]byte) {
 	for mask := range table {
 		words := table[mask][:0]
