@@ -6,7 +6,7 @@ LINTERS := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PACKAGES ?= ./...
 
-.PHONY: build test lint lint-go lint-python cross
+.PHONY: build test lint lint-go lint-python cross bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/montemesh ./cmd/montemesh
@@ -29,6 +29,10 @@ cross:
 		echo $$platform; \
 		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l -dwarf=false' ./... || exit; \
 	done
+
+# docs/benchmarks.md explains RIVALS and BENCHFLAGS.
+bench: build
+	go run ./bench -binary bin/montemesh -rivals '$(RIVALS)' $(BENCHFLAGS)
 
 $(TOOLS)/bin/golangci-lint:
 	micromamba create --quiet --yes --prefix $(abspath $(TOOLS)) --override-channels --channel conda-forge $(LINTERS)

@@ -85,8 +85,11 @@ func (t *tail) floor() float64 {
 // If P(|X| > x) falls as x^−α, the number of binades by which a value clears a threshold is
 // geometric with mean 1 / (2^α − 1). So a mean above 1/3 is Hill's estimate of α below 2.
 func (t *tail) heavy() bool {
-	_, binades := t.size()
-	whole := t.counts[:max(binades-1, 0)] // the lowest binade may have been cut short
+	counted, binades := t.size()
+	if counted < tailValues && binades < tailBinades-1 {
+		return false // these are all the values that there are, not their tail
+	}
+	whole := t.counts[:binades-1] // the lowest binade may have been cut short
 	values, excess := 0, 0
 	for i, count := range whole {
 		values += int(count)

@@ -8,8 +8,7 @@ import (
 // The thresholds of the warnings. docs/statistics.md has their rates of detection and false alarm.
 const (
 	// With fewer samples, one often stands out in the best-behaved model, and the interval is wide anyway.
-	minSamplesForOutlier = 100
-	minSamplesForTail    = 1000
+	minSamples = 100
 
 	fewHits = 10
 
@@ -46,7 +45,7 @@ func (w *workspace) doubt(m *moments) string {
 	case hits == 0:
 		return fmt.Sprintf("no hits in %d samples, so the mean is not known to be 0: the chance of a hit may be "+
 			"up to %.2g (95%% confidence); run more samples, or make hits likelier by importance sampling", m.n, unseen(m.n))
-	case m.n < minSamplesForOutlier || m.min == m.max:
+	case m.n < minSamples || m.min == m.max:
 		return ""
 	}
 
@@ -55,7 +54,8 @@ func (w *workspace) doubt(m *moments) string {
 	case hits < fewHits:
 		return fmt.Sprintf("the estimate hangs on only %d of %d samples, so its error bar is rough; "+
 			"run more samples, or make such samples likelier by importance sampling", hits, m.n)
-	case share >= notableShare && m.n >= minSamplesForTail && m.tail.heavy():
+	// In a small sample the largest values are not yet a tail, so more evidence is asked for.
+	case share >= max(notableShare, tailValues/float64(m.n)) && m.tail.heavy():
 		return fmt.Sprintf("the variance looks infinite, so the error bar may be far too small: large values thin out slowly, "+
 			"and one sample (%.4g) makes up %.0f%% of the variance; if that lasts with more samples, bound or transform the output",
 			outlier, 100*share)

@@ -45,6 +45,7 @@ var (
 	wild       = []population{
 		{"Pareto 1.5", pareto(1.5)},
 		{"1/U", pareto(1)},
+		{"1/U³", pareto(1.0 / 3)},
 		{"Cauchy", func(r *rand.Rand) float64 { return r.NormFloat64() / r.NormFloat64() }},
 	}
 )
