@@ -21,6 +21,9 @@ import (
 
 func commands() []*cli.Command {
 	return []*cli.Command{
+		swarmCommand(),
+		peersCommand(),
+		doctorCommand(),
 		streamCommand(),
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"fmt"
 	"maps"
 	mathrand "math/rand/v2"
 	"slices"
@@ -336,7 +335,7 @@ func (b *book) survey(linked map[peer.ID]bool) (busy bool, progress time.Time, s
 		case linked[e.ID]:
 			seeds = append(seeds, Attempt{Address: e.seed})
 		case waiting:
-			seeds = append(seeds, Attempt{Address: e.seed, Err: fmt.Errorf("no answer: %w", context.DeadlineExceeded)})
+			seeds = append(seeds, Attempt{Address: e.seed, Err: errSilent})
 		default:
 			seeds = append(seeds, Attempt{Address: e.seed, Err: e.err})
 		}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strings"
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/peer"
@@ -64,14 +63,28 @@ func clearestCause(err error) error {
 				break
 			}
 		}
-		if len(dial.DialErrors) == 0 {
-			return dial.Cause
-		}
+	}
+	timeout, isNetwork := errors.AsType[net.Error](err)
+	switch {
+	case errors.Is(err, errConnectionRefused):
+		return errClosedPort
+	case errors.Is(err, errHostUnreachable), errors.Is(err, errNetworkUnreachable):
+		return errNoRoute
+	case errors.Is(err, swarm.ErrNoGoodAddresses):
+		return errNoAddress
+	case isNetwork && timeout.Timeout():
+		return errSilent
 	}
 	return err
 }
 
-var errClosedPort = errors.New("nothing is listening there")
+// Why a dial fails, in words for people.
+var (
+	errClosedPort = errors.New("nothing is listening there")
+	errNoRoute    = errors.New("this machine has no route there")
+	errNoAddress  = errors.New("the name does not resolve")
+	errSilent     = errors.New("no answer")
+)
 
 // dialFailed hears of each address that fails, without waiting for the rest.
 func (m *Mesh) dialFailed(id peer.ID, addr ma.Multiaddr, err error) {
@@ -85,12 +98,7 @@ func (m *Mesh) dialFailed(id peer.ID, addr ma.Multiaddr, err error) {
 
 // mend starts the dials that are due, and returns when more may be.
 func (m *Mesh) mend(alone time.Duration, latest time.Time) time.Time {
-	n := need{linked: m.linked(), more: int(m.degree.Load()), alone: alone}
-	for _, l := range m.snapshot() {
-		if !l.peer.Transient && n.more > 0 {
-			n.more--
-		}
-	}
+	n := need{linked: m.linked(), more: m.shortfall(), alone: alone}
 	attempts, next := m.book.plan(m.ctx, n, latest)
 	for _, a := range attempts {
 		m.spawn(func() {
@@ -109,6 +117,19 @@ func (m *Mesh) mend(alone time.Duration, latest time.Time) time.Time {
 	return next
 }
 
+// shortfall is how many more neighbours the node wants.
+func (m *Mesh) shortfall() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	more := int(m.degree.Load())
+	for _, l := range m.links {
+		if !l.peer.Transient {
+			more--
+		}
+	}
+	return max(more, 0)
+}
+
 // linked is the set of peers not worth dialling: those connected, and this one.
 func (m *Mesh) linked() map[peer.ID]bool {
 	m.mu.Lock()
@@ -122,11 +143,13 @@ func (m *Mesh) linked() map[peer.ID]bool {
 
 // Settle waits until the first dials, and those of the peers that they led to,
 // have been answered or have gone quiet. If no member was reached, it says why.
-func (m *Mesh) Settle(ctx context.Context) error {
-	const (
-		quiet = 700 * time.Millisecond // longer than a dial takes to fall back to a circuit
-		limit = 5 * time.Second
-	)
+func (m *Mesh) Settle(ctx context.Context) error { return m.settle(ctx, 0, settleLimit) }
+
+const settleLimit = 5 * time.Second
+
+// settle waits for at least the least time, and gives up after limit with nobody.
+func (m *Mesh) settle(ctx context.Context, least, limit time.Duration) error {
+	const quiet = 700 * time.Millisecond // longer than a dial takes to fall back to a circuit
 	poll := time.NewTicker(5 * time.Millisecond)
 	defer poll.Stop()
 	for start := time.Now(); ; {
@@ -135,10 +158,11 @@ func (m *Mesh) Settle(ctx context.Context) error {
 		busy, progress, seeds := m.book.survey(linked)
 		reached := len(linked) > 1
 		waited := min(time.Since(start), time.Since(progress))
-		if reached && (!busy || waited > quiet) {
+		switch {
+		case time.Since(start) < least:
+		case reached && (!busy || waited > quiet):
 			return nil
-		}
-		if !reached && (!busy && waited > m.searchTime() || waited > limit) {
+		case !reached && (!busy && (waited > 2*lanWait || !m.usesLAN()) || waited > limit):
 			return m.whyAlone(seeds)
 		}
 		select {
@@ -152,7 +176,9 @@ func (m *Mesh) Settle(ctx context.Context) error {
 // Explore is Settle, but connects to every member that it can learn of.
 func (m *Mesh) Explore(ctx context.Context) error {
 	defer m.degree.Store(m.degree.Swap(explorerDegree))
-	return m.Settle(ctx)
+	// Long enough for answers from the local network, and for calls from nodes
+	// that were waiting at this home's address.
+	return m.settle(ctx, lanWait+eagerRetry/2, settleLimit)
 }
 
 // ErrAlone is wrapped by Settle's error when no member answers.
@@ -163,27 +189,18 @@ func (m *Mesh) whyAlone(seeds []Attempt) error {
 		_, err := m.cfg.Self.Standing()
 		return withRemedy(err)
 	}
-	var causes []string
+	alone := ErrAlone
 	for _, seed := range seeds {
 		if seed.Err != nil {
-			causes = append(causes, seed.String())
+			alone = fmt.Errorf("%w; %s: %w", alone, seed.Address, seed.Err)
 		}
 	}
-	if causes == nil {
-		return ErrAlone
-	}
-	return fmt.Errorf("%w (%s)", ErrAlone, strings.Join(causes, "; "))
+	return alone
 }
 
 func (a Attempt) String() string {
-	timeout, isNetwork := errors.AsType[net.Error](a.Err)
-	switch {
-	case a.Err == nil:
+	if a.Err == nil {
 		return a.Address + ": a member answers"
-	case errors.Is(a.Err, swarm.ErrNoGoodAddresses):
-		return a.Address + ": the name does not resolve"
-	case isNetwork && timeout.Timeout():
-		return a.Address + ": no answer"
 	}
 	return fmt.Sprintf("%s: %v", a.Address, a.Err)
 }

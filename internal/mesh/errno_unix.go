@@ -5,6 +5,8 @@ package mesh
 import "syscall"
 
 const (
-	errConnectionRefused = syscall.ECONNREFUSED
-	errAddressInUse      = syscall.EADDRINUSE
+	errConnectionRefused  = syscall.ECONNREFUSED
+	errAddressInUse       = syscall.EADDRINUSE
+	errHostUnreachable    = syscall.EHOSTUNREACH
+	errNetworkUnreachable = syscall.ENETUNREACH
 )

@@ -68,8 +68,7 @@ func founded(t testing.TB) Config {
 }
 
 func inviteFrom(cfg Config, terms member.Terms) string {
-	terms.Addrs = must(InviteAddrs(cfg.Home, cfg.Self, nil))
-	return must(cfg.Self.Invite(terms)).String()
+	return must(Invite(cfg.Home, cfg.Self, terms, nil)).String()
 }
 
 func joined(t testing.TB, invite, name string) Config {

@@ -1,9 +1,11 @@
 package mesh
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/member"
@@ -50,14 +52,41 @@ func Join(_ *home.Home, self *member.Self, invite string, profile member.Profile
 	return self.Join(parsed, profile)
 }
 
-// Check returns an error for any address that is malformed.
-func (r Routes) Check() error {
-	_, err := r.parse()
-	return err
+// JoinAndGreet is Join, but keeps the routes and then tries to reach a member. It
+// is no error if none answers, and alone says why. If one refuses a home that was
+// in no swarm, the home is left in none.
+func JoinAndGreet(ctx context.Context, cfg Config, invite string, profile member.Profile, r Routes) (alone, err error) {
+	const wait = 3 * time.Second
+	if _, err := r.parse(); err != nil {
+		return nil, err
+	}
+	wasMember := cfg.Self.InSwarm()
+	if err := Join(cfg.Home, cfg.Self, invite, profile); err != nil {
+		return nil, err
+	}
+	if err := r.save(cfg.Home); err != nil {
+		return nil, err
+	}
+	m, err := Start(cfg)
+	if err != nil {
+		return nil, err
+	}
+	m.Open()
+	alone = m.settle(ctx, 0, wait)
+	if err := errors.Join(m.Close(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	if alone == nil || errors.Is(alone, ErrAlone) && !errors.Is(alone, member.ErrExpired) {
+		return alone, nil
+	}
+	if wasMember {
+		return nil, alone
+	}
+	return nil, errors.Join(alone, cfg.Self.Leave())
 }
 
-// Save makes the lists that are set the home's own, until it leaves its swarm.
-func (r Routes) Save(h *home.Home) error {
+// save makes the lists that are set the home's own, until it leaves its swarm.
+func (r Routes) save(h *home.Home) error {
 	var stored Routes
 	if err := h.Read(routesRecord, &stored); err != nil && !errors.Is(err, home.ErrNotFound) {
 		return err
@@ -69,13 +98,16 @@ func (r Routes) Save(h *home.Home) error {
 	})
 }
 
-// InviteAddrs returns the addresses for an invite from this home: its own, then
-// a few other members', so that the invite works while this machine is off.
-func InviteAddrs(h *home.Home, self *member.Self, announce []string) ([]string, error) {
+// Invite makes an invite that names this home's addresses, then a few other
+// members', so that it works while this machine is off.
+func Invite(h *home.Home, self *member.Self, terms member.Terms, announce []string) (member.Invite, error) {
+	if !self.InSwarm() {
+		return member.Invite{}, member.ErrNoSwarm
+	}
 	const others = 3
 	r, err := routesOf(h, Routes{Announce: announce})
 	if err != nil {
-		return nil, err
+		return member.Invite{}, err
 	}
 	invited, _ := parseEndpoints(self.Swarm().Addrs) // Join has checked them
 	if r.listen == nil {
@@ -94,7 +126,8 @@ func InviteAddrs(h *home.Home, self *member.Self, announce []string) ([]string, 
 		}
 	}
 	all := slices.Concat(own, invited[:min(len(invited), others)], members)
-	return endpointTexts(slices.DeleteFunc(all, func(e endpoint) bool { return e.port == 0 })), nil
+	terms.Addrs = endpointTexts(slices.DeleteFunc(all, func(e endpoint) bool { return e.port == 0 }))
+	return self.Invite(terms)
 }
 
 // Invite makes an invite that names this process's addresses.

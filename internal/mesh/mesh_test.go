@@ -161,3 +161,26 @@ func TestEachTransportCarriesStreams(t *testing.T) {
 		check(t, caller.Close())
 	}
 }
+
+func TestConnectionsStayBounded(t *testing.T) {
+	t.Parallel()
+	first := founded(t)
+	first.Bare = true
+	founder := start(t, first)
+	invite := must(founder.Invite(member.Terms{}))
+	var nodes []*testNode
+	for range 2 * crowd {
+		cfg := joined(t, invite, "")
+		cfg.Bare = true
+		nodes = append(nodes, start(t, cfg))
+	}
+	eventually(t, "the founder has shed its crowd", func() bool {
+		for _, n := range nodes {
+			if neighbours := len(n.Peers()); neighbours < residentDegree || neighbours > crowd {
+				return false
+			}
+		}
+		return len(founder.Peers()) <= crowd
+	})
+	nodes[0].announce(t, "a job", append(nodes[1:], founder)...)
+}

@@ -28,6 +28,14 @@ type Peer struct {
 // AddrInfo returns what Connect needs.
 func (p Peer) AddrInfo() peer.AddrInfo { return peer.AddrInfo{ID: p.ID, Addrs: p.Addrs} }
 
+// Address returns the first place at which the peer listens, for people to read.
+func (p Peer) Address() string {
+	if at := endpointsOf(p.Addrs); len(at) > 0 {
+		return at[0].String()
+	}
+	return ""
+}
+
 // link is what we know of a connected peer. Mesh.mu guards it once it is in
 // Mesh.links.
 type link struct {

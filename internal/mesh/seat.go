@@ -84,6 +84,7 @@ type seat struct {
 	at       []endpoint
 	announce []endpoint
 	unlock   func()
+	err      error // why Start could not take a seat that was free
 }
 
 func (s *seat) release() {
@@ -177,9 +178,11 @@ func freePort(host string) uint16 {
 // seat is needed, it is an error for something else to have its port.
 func (m *Mesh) sit(at []endpoint, needed bool) error {
 	m.seat.at = at
-	if seated, err := m.trySeat(); seated || err != nil && needed {
+	seated, err := m.trySeat()
+	if seated || err != nil && needed {
 		return err
 	}
+	m.seat.err = err
 	anyPort := slices.Clone(at)
 	for i := range anyPort {
 		anyPort[i].port = 0

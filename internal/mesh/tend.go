@@ -138,11 +138,11 @@ func (m *Mesh) hangUpIfSpare(id peer.ID) {
 	}
 }
 
-// inUse reports whether a peer has any stream but gossip's, which is always open.
+// inUse reports whether a peer has any stream but the mesh's own.
 func (m *Mesh) inUse(id peer.ID) bool {
 	return slices.ContainsFunc(m.host.Network().ConnsToPeer(id), func(conn network.Conn) bool {
 		return slices.ContainsFunc(conn.GetStreams(), func(s network.Stream) bool {
-			return !strings.HasPrefix(string(s.Protocol()), "/meshsub/")
+			return !strings.HasPrefix(string(s.Protocol()), "/meshsub/") && s.Protocol() != newsProtocol
 		})
 	})
 }

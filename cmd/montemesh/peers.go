@@ -1,0 +1,87 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/montemesh/montemesh/internal/member"
+	"github.com/montemesh/montemesh/internal/mesh"
+)
+
+func peersCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "peers",
+		Usage:       "list the swarm's running nodes",
+		Category:    categorySwarm,
+		Description: "montemesh peers",
+		Flags:       []cli.Flag{viaFlag()},
+		Action:      withMember(listPeers),
+	}
+}
+
+type peerRow struct {
+	ID           string      `json:"id"`
+	Member       member.ID   `json:"member"`
+	Name         string      `json:"name"`
+	Organisation string      `json:"organisation"`
+	Role         member.Role `json:"role"`
+	Connection   string      `json:"connection"`
+	Address      string      `json:"address"`
+}
+
+func listPeers(c *cli.Context, con *console, cfg mesh.Config) error {
+	return explore(c.Context, cfg, func(m *mesh.Mesh, alone error) error {
+		nodes := slices.DeleteFunc(m.Peers(), func(p mesh.Peer) bool { return p.Transient })
+		if len(nodes) == 0 {
+			con.notef("No nodes: %v. `montemesh doctor` says more.", cmp.Or(alone, mesh.ErrAlone))
+			return nil
+		}
+		slices.SortStableFunc(nodes, func(a, b mesh.Peer) int { return cmp.Compare(a.Member.Name, b.Member.Name) })
+		rows := [][]string{{"NAME", "MEMBER", "ROLE", "ORGANISATION", "CONNECTION", "ADDRESS"}}
+		for _, p := range nodes {
+			row := peerRow{p.ID.String(), p.Member.ID, p.Member.Name, p.Member.Organisation, p.Member.Role, "direct", p.Address()}
+			if p.Circuit {
+				row.Connection = "circuit"
+			}
+			con.print("peer", row, "")
+			rows = append(rows, []string{row.Name, row.Member.Short(), row.Role.String(), cmp.Or(row.Organisation, "-"), row.Connection, row.Address})
+		}
+		if !con.json {
+			con.print("", nil, table(rows))
+		}
+		return nil
+	})
+}
+
+func doctorCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "doctor",
+		Usage:       "say why this machine cannot connect, and what to do",
+		Category:    categorySwarm,
+		Description: "montemesh doctor\nmontemesh doctor --via localhost:4001    # tries a tunnel too",
+		Flags:       []cli.Flag{viaFlag()},
+		Action:      withMember(doctor),
+	}
+}
+
+func doctor(c *cli.Context, con *console, cfg mesh.Config) error {
+	findings, err := mesh.Diagnose(c.Context, cfg)
+	if err != nil {
+		return err
+	}
+	for _, f := range findings {
+		text := fmt.Sprintf("%-8s %s", f.Severity, safe(f.Text))
+		if f.Remedy != "" {
+			text += "\n         -> " + f.Remedy
+		}
+		con.print("finding", f, text)
+		if f.Severity == mesh.Faulty && err == nil {
+			err = errors.New(f.Text)
+		}
+	}
+	return err
+}
