@@ -76,6 +76,9 @@ func readSettings(path string) (Settings, error) {
 		line, _ := bad.Position()
 		return settings, fmt.Errorf("%s:%d: %w", path, line, err)
 	}
+	if err == nil && min(settings.Store.Cap, settings.Store.Quota) < 0 {
+		err = errors.New("a negative number is not a size")
+	}
 	if err != nil {
 		return settings, fmt.Errorf("%s: %w", path, err)
 	}
