@@ -99,6 +99,7 @@ linters:
           allow:
             - github.com/montemesh/montemesh/internal/sim
             - &lanes github.com/montemesh/montemesh/internal/lanes
+            - &scalar github.com/montemesh/montemesh/internal/scalar
             - &python github.com/montemesh/montemesh/internal/python
             - &ir github.com/montemesh/montemesh/internal/ir
             - &job github.com/montemesh/montemesh/internal/job
@@ -106,10 +107,10 @@ linters:
             - &dagcbor github.com/montemesh/montemesh/internal/dagcbor
             - &rngstreams github.com/montemesh/montemesh/rngstreams
         engines:
-          files: ["${config-path}/internal/lanes/**", "!$test"]
+          files: ["${config-path}/internal/{lanes,scalar,x86}/**", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [*lanes, *python, *ir, *job, *tally, *rngstreams]
+          allow: [*lanes, *scalar, github.com/montemesh/montemesh/internal/x86, *python, *ir, *job, *tally, *rngstreams]
         compiler:
           files: ["${config-path}/internal/{python,ir}/**", "!$test"]
           list-mode: lax

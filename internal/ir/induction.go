@@ -12,17 +12,10 @@ func loopRange(param, start *Value, maxSteps int64) (span Range, varies bool) {
 	if d.reset {
 		span = span.union(d.to)
 	}
-	switch {
-	case param.Type != Int:
-		return span, true
-	case d.moved:
+	if d.moved && param.Type == Int {
 		span = addRanges(span, repeated(d.by, maxSteps))
 	}
-	span.Min, span.Max = max(span.Min, param.Range.Min), min(span.Max, param.Range.Max)
-	if span.Min > span.Max {
-		return param.Range, true // the loop is never entered
-	}
-	return span, true
+	return span.intersect(param.Range), true
 }
 
 // A drift relates a value to a loop's parameter: it is the parameter moved by some amount, or has

@@ -6,7 +6,9 @@ import "slices"
 // or checks and branches that the ranges of loop variables decide.
 func Optimize(p *Program) *Program {
 	// The second pass profits from the first one's ranges, and drops what only notes used.
-	return Rewrite(Rewrite(p, nil), nil)
+	p = Rewrite(p, nil)
+	tighten(p)
+	return Rewrite(p, nil)
 }
 
 // A rebuilder copies a program through a new Builder, which folds what has become known.

@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 
@@ -63,6 +64,14 @@ func (r Range) union(s Range) Range {
 	}
 }
 
+// intersect trusts s where the two disagree, as they may on a path that is never taken.
+func (r Range) intersect(s Range) Range {
+	return Range{
+		Min: min(max(r.Min, s.Min), s.Max), Max: max(min(r.Max, s.Max), s.Min), Parity: cmp.Or(r.Parity&s.Parity, s.Parity),
+		Low: min(max(r.Low, s.Low), s.High), High: max(min(r.High, s.High), s.Low), NaN: r.NaN && s.NaN,
+	}
+}
+
 // rangeOf works out the range of v from those of its arguments.
 func rangeOf(v *Value) Range {
 	var a, b, c Range
@@ -78,6 +87,8 @@ func rangeOf(v *Value) Range {
 		return narrow(a, b, c)
 	case Lookup:
 		return v.Table.Range
+	case Load, Store, Reserve:
+		return FullRange(v.Type)
 	case Patch:
 		return b.union(v.Routine.Range)
 	}
@@ -91,12 +102,9 @@ func rangeOf(v *Value) Range {
 	}
 }
 
-// narrow trusts the promise where the two disagree, as they may on a path that is never taken.
+// narrow returns the range of a Within.
 func narrow(r, low, high Range) Range {
-	return Range{
-		Min: min(max(r.Min, low.Min), high.Max), Max: max(min(r.Max, high.Max), low.Min), Parity: r.Parity,
-		Low: min(max(r.Low, low.Low), high.High), High: max(min(r.High, high.High), low.Low),
-	}
+	return r.intersect(Range{Min: low.Min, Max: high.Max, Parity: EitherParity, Low: low.Low, High: high.High})
 }
 
 func boolRange(op Op, a, b Range) Range {

@@ -63,8 +63,8 @@ func (m *Machine) Advance(kernels int) bool {
 // Failure returns the lowest sample known to fail. Once no work is left, none below it does.
 func (m *Machine) Failure() (sample uint64, failed bool) { return m.end, m.failed }
 
-// InFlight returns how many samples are begun and not ended, and how many are not begun.
-func (m *Machine) InFlight() (begun int, waiting uint64) { return m.inFlight, m.end - m.next }
+// Left returns how many samples have yet to end.
+func (m *Machine) Left() uint64 { return uint64(m.inFlight) + m.end - m.next }
 
 // Evict gives up the lowest sample in flight that may yet fail, if there is one.
 func (m *Machine) Evict() (sample uint64, found bool) {

@@ -148,6 +148,3 @@ func (m *Machine) reserve(words int64) {
 	m.state[memoryWord] = uint64(uintptr(unsafe.Pointer(&m.memory[0])))
 	m.state[memoryMaskWord] = uint64(len(m.memory) - 1)
 }
-
-// Reserved returns how many words of memory the machine's samples have needed, rounded up.
-func (m *Machine) Reserved() int { return len(m.memory) }
