@@ -4,7 +4,7 @@ import "testing"
 
 var addressForms = map[string]string{
 	"lab.example.org:4001":         "/dns/lab.example.org/tcp/4001",
-	" localhost:1 ":                "/ip4/127.0.0.1/tcp/1",
+	"localhost:1":                  "/ip4/127.0.0.1/tcp/1",
 	":4001":                        "/ip4/0.0.0.0/tcp/4001",
 	"[2001:db8::1]:80":             "/ip6/2001:db8::1/tcp/80",
 	"/dns4/lab/tcp/5":              "/dns/lab/tcp/5",

@@ -26,8 +26,6 @@ const (
 	maxRetry   = time.Minute
 	// rest is how long a crowded peer is left alone.
 	rest = 10 * time.Minute
-	// patience is how long a silent dial keeps another from being tried.
-	patience = time.Second
 )
 
 // entry is a place where a member may be. Its peer ID is only the last one seen
@@ -187,6 +185,17 @@ type need struct {
 	linked map[peer.ID]bool // never dialled
 	more   int              // neighbours
 	alone  time.Duration    // for how long it has had none
+	hurry  bool
+}
+
+// pace says how many dials may be under way, and for how long a silent one counts.
+// A node that is in the swarm already takes its time: when hundreds start at once,
+// more dials only slow each other, and callers will make up some of its shortfall.
+func (n need) pace() (dials int, patience time.Duration) {
+	if n.hurry || n.alone > 0 {
+		return n.more, time.Second
+	}
+	return min(n.more, 1), dialTimeout
 }
 
 func (e *entry) due(n need) time.Time {
@@ -218,7 +227,8 @@ type attempt struct {
 func (b *book) plan(ctx context.Context, n need, latest time.Time) (attempts []attempt, next time.Time) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	now, room := time.Now(), n.more
+	now := time.Now()
+	room, patience := n.pace()
 	var ready []*entry
 	next = latest
 	for _, e := range b.entries {
@@ -230,7 +240,9 @@ func (b *book) plan(ctx context.Context, n need, latest time.Time) (attempts []a
 			if at = e.tried.Add(patience); !at.After(now) {
 				continue
 			}
-			room--
+			if e.seed == "" && !e.wanted {
+				room--
+			}
 		case n.more == 0 && e.seed == "" && !e.wanted && !e.renamed:
 			continue
 		case !at.After(now):

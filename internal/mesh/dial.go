@@ -98,7 +98,7 @@ func (m *Mesh) dialFailed(id peer.ID, addr ma.Multiaddr, err error) {
 
 // mend starts the dials that are due, and returns when more may be.
 func (m *Mesh) mend(alone time.Duration, latest time.Time) time.Time {
-	n := need{linked: m.linked(), more: m.shortfall(), alone: alone}
+	n := need{linked: m.linked(), more: m.shortfall(), alone: alone, hurry: m.degree.Load() > residentDegree}
 	attempts, next := m.book.plan(m.ctx, n, latest)
 	for _, a := range attempts {
 		m.spawn(func() {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	handshakeTimeout = 15 * time.Second
+	handshakeTimeout = 30 * time.Second
 	// maxStrangers bounds the handshakes under way on one listener.
 	maxStrangers = 1024
 )

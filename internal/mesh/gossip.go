@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
 	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/libp2p/go-libp2p/core/protocol"
 
 	"github.com/montemesh/montemesh/internal/dagcbor"
 )
@@ -29,12 +31,16 @@ type rumour struct {
 }
 
 func newGossip(m *Mesh) (*pubsub.PubSub, error) {
-	// Messages are rare and neighbours few, so each goes to every neighbour.
-	// Pruning would cut off those whose only connection is to us.
+	// Messages are rare and neighbours few, so each goes to every subscribed
+	// neighbour. Grafting would make a new link wait for a heartbeat, pruning would
+	// cut off those whose only link is to us, and heartbeats are most of what an
+	// idle node would do.
 	params := pubsub.DefaultGossipSubParams()
-	params.Dlo, params.D, params.Dhi = explorerDegree, explorerDegree, 2*explorerDegree
+	params.HeartbeatInterval, params.HistoryLength, params.HistoryGossip = time.Minute, 1, 1
+	noGrafting := func(pubsub.GossipSubFeature, protocol.ID) bool { return false }
 	return pubsub.NewGossipSub(m.ctx, m.host,
 		pubsub.WithGossipSubParams(params),
+		pubsub.WithGossipSubProtocols([]protocol.ID{pubsub.GossipSubID_v11}, noGrafting),
 		pubsub.WithFloodPublish(true),
 		pubsub.WithMaxMessageSize(MaxMessage+2*maxCard),
 		pubsub.WithValidateWorkers(1),

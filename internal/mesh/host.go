@@ -33,7 +33,8 @@ import (
 )
 
 const (
-	dialTimeout = 10 * time.Second
+	// dialTimeout allows for a busy member. TCP and QUIC give up on silence after 5 s.
+	dialTimeout = 30 * time.Second
 	// maxStreams and maxCircuits leave room for a whole lab behind one address.
 	maxStreams  = 4096
 	maxCircuits = 4096

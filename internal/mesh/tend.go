@@ -44,7 +44,8 @@ func (m *Mesh) tend() {
 		}
 		if !now.Before(choresDue) {
 			m.chores()
-			choresDue = now.Add(chorePeriod)
+			// On the clock's beat, so that the nodes of one machine wake together.
+			choresDue = now.Add(now.Truncate(chorePeriod).Add(chorePeriod).Sub(now))
 		}
 		links := m.snapshot()
 		if slices.ContainsFunc(links, func(l link) bool { return !l.peer.Transient }) {
