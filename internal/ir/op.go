@@ -120,6 +120,14 @@ var ops = [opCount]struct {
 
 func (op Op) String() string { return ops[op].name }
 
+// Type returns the type of the result of a plain operation whose last argument has the type last.
+func (op Op) Type(last Type) Type {
+	if ops[op].result == likeLast {
+		return last
+	}
+	return ops[op].result
+}
+
 // IsPlain reports whether [Apply] computes op.
 func (op Op) IsPlain() bool { return FAdd <= op && op <= Within }
 

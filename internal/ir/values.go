@@ -52,10 +52,7 @@ func (g *Graph) Unique(op Op, t Type, args ...*Value) *Value {
 func (g *Graph) Op(op Op, operands ...*Value) *Value {
 	var all [3]*Value
 	args := all[:copy(all[:], operands)]
-	t := ops[op].result
-	if t == likeLast {
-		t = args[len(args)-1].Type
-	}
+	t := op.Type(args[len(args)-1].Type)
 	if op.IsPlain() && !slices.ContainsFunc(args, func(v *Value) bool { return !v.IsConst() }) {
 		var words [3]uint64
 		for i, arg := range args {

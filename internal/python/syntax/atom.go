@@ -159,7 +159,7 @@ func (p *parser) parameters(f *Function, closer string) *block {
 		case p.accept("**"):
 			param.Kind, kind = ExtraKeywords, ExtraKeywords
 		}
-		if param.Name = p.name(); b.seen[param.Name] {
+		if param.Name = p.name(); b.isLocal(param.Name) {
 			fail(param.Pos, "the parameter %s is repeated", param.Name)
 		}
 		b.bind(param.Name)

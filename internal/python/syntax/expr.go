@@ -217,12 +217,13 @@ func (p *parser) arguments() (args []Arg) {
 			keywords.bind("**")
 			arg = Arg{"**", p.expression()}
 		case p.tok.kind == name && p.peek().is("="):
-			if arg.Name = p.name(); !keywords.firstUse(arg.Name) {
+			if arg.Name = p.name(); keywords.isLocal(arg.Name) {
 				fail(pos, "the argument %s is repeated", arg.Name)
 			}
+			keywords.bind(arg.Name)
 			p.next()
 			arg.Value = p.expression()
-		case keywords.seen != nil:
+		case keywords.Locals != nil:
 			fail(pos, "a positional argument cannot follow a keyword argument")
 		default:
 			if arg.Value = p.named(); p.atComprehension() {

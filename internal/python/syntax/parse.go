@@ -39,27 +39,23 @@ type parser struct {
 // A block is the module, class or function being parsed.
 type block struct {
 	Scope
-	seen       map[string]bool // the names in Scope
 	isFunction bool
 	loops      int
 }
 
-// firstUse reports whether a name is new to the block.
-func (b *block) firstUse(name string) bool {
-	if b.seen[name] {
-		return false
-	}
-	if b.seen == nil {
-		b.seen = map[string]bool{}
-	}
-	b.seen[name] = true
-	return true
+func (b *block) isLocal(name string) bool {
+	_, ok := b.Locals[name]
+	return ok
 }
 
 func (b *block) bind(name string) {
-	if b.firstUse(name) {
-		b.Locals = append(b.Locals, name)
+	if _, outer := b.Outer[name]; outer || b.isLocal(name) {
+		return
 	}
+	if b.Locals == nil {
+		b.Locals = map[string]int{}
+	}
+	b.Locals[name] = len(b.Locals)
 }
 
 // within runs parse in a new block and returns the names that it bound.

@@ -95,7 +95,10 @@ def f(a, *b):
         g = h = lambda j: (yield)
 `)
 	got := file.Body[0].(*Def).Function.Scope
-	want := Scope{Locals: strings.Fields("a b m c d e h"), Globals: []string{"g"}}
+	want := Scope{
+		Locals: map[string]int{"a": 0, "b": 1, "m": 2, "c": 3, "d": 4, "e": 5, "h": 6},
+		Outer:  map[string]bool{"g": true},
+	}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

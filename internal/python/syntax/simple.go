@@ -1,9 +1,6 @@
 package syntax
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // simpleLine parses a line of statements that have no blocks, and appends them to body.
 func (p *parser) simpleLine(body []Stmt) []Stmt {
@@ -62,11 +59,8 @@ func (p *parser) simple() Stmt {
 	case p.accept("del"):
 		p.block.bindTarget(p.targets())
 		return &Unsupported{pos, "'del' statements"}
-	case p.accept("global"):
-		p.declareOuter(&p.block.Globals)
-		return &Pass{pos}
-	case p.accept("nonlocal"):
-		p.declareOuter(&p.block.Nonlocals)
+	case p.atAny("global", "nonlocal"):
+		p.declareOuter(p.next().text == "global")
 		return &Pass{pos}
 	case p.atWord("type") && p.peek().kind == name:
 		p.next()
@@ -81,14 +75,20 @@ func (p *parser) simple() Stmt {
 	return p.assignment()
 }
 
-func (p *parser) declareOuter(names *[]string) {
+func (p *parser) declareOuter(global bool) {
 	for more := true; more; more = p.accept(",") {
 		pos := p.tok.Pos
 		id := p.name()
-		if !p.block.firstUse(id) && p.block.isFunction && slices.Contains(p.block.Locals, id) {
+		if !p.block.isFunction {
+			continue
+		}
+		if p.block.isLocal(id) {
 			fail(pos, "%s is assigned before this declaration", id)
 		}
-		*names = append(*names, id)
+		if p.block.Outer == nil {
+			p.block.Outer = map[string]bool{}
+		}
+		p.block.Outer[id] = global
 	}
 }
 

@@ -188,10 +188,9 @@ const (
 
 // A Scope lists the names that a function, class or module binds.
 type Scope struct {
-	Locals    []string // parameters first, in order
-	Globals   []string // declared global
-	Nonlocals []string
-	Yields    bool
+	Locals map[string]int  // numbered from 0, parameters first
+	Outer  map[string]bool // true if declared global, false if declared nonlocal
+	Yields bool
 }
 
 // Statements.

@@ -1,0 +1,295 @@
+package python
+
+import (
+	"slices"
+
+	"github.com/montemesh/montemesh/internal/ir"
+)
+
+// Limits on unrolling.
+const (
+	maxUnrolledPasses = 32        // unless they all fold to constants
+	maxUnrolledSize   = 600       // operations, in all
+	maxFoldingWork    = 1_000_000 // for one loop that folds
+	maxForcedPasses   = 10_000    // when only unrolling can give a meaning
+	maxAttempts       = 20        // to find the shapes of a loop's variables
+)
+
+// A loop makes count passes or, if count is nil, passes for as long as test holds.
+type loop struct {
+	count value
+	test  func() outcome
+	body  func(index value)
+
+	site site
+	done *label
+}
+
+// A plan says how to lower a loop that stays a loop.
+type plan struct {
+	carried     []carried
+	unroll      int  // copies of the body in each pass
+	leavesEarly bool // so its steps cannot be charged in advance
+}
+
+// A carried is a cell that changes from one pass to the next.
+type carried struct {
+	cell
+	shape shape
+}
+
+// A checkpoint is a point that the lowering can go back to.
+type checkpoint struct {
+	mark           ir.Mark
+	state          *change
+	jumps, emitted int
+	loops          []epoch
+}
+
+func (l *lowerer) checkpoint() checkpoint {
+	return checkpoint{l.b.Mark(), l.snapshot(), len(l.jumps), l.emitted, l.loops}
+}
+
+func (l *lowerer) rollback(to checkpoint) {
+	l.b.Rollback(to.mark)
+	l.restore(to.state)
+	l.jumps, l.emitted, l.loops = l.jumps[:to.jumps], to.emitted, to.loops
+}
+
+// repeat lowers a loop, and goes on from its ordinary end.
+func (l *lowerer) repeat(lp loop) {
+	lp.site = l.here()
+	l.reach(func(done *label) value {
+		lp.done = done
+		if l.setup {
+			l.unroll(lp, func(int64) bool { return true })
+			return nil
+		}
+		start := l.checkpoint()
+		if l.plans[lp.site] == nil && l.unrollIfSmall(lp, start) {
+			return nil
+		}
+		e := l.try(func() { l.roll(lp, start) })
+		if e == nil {
+			return nil
+		}
+		if l.rollback(start); e.cause != notConstant || !l.unroll(lp, func(n int64) bool { return n < maxForcedPasses }) {
+			panic(e)
+		}
+		return nil
+	})
+}
+
+// unroll lowers one pass after another, while it is known that there is another and goOn allows it.
+// It reports whether it got to the end.
+func (l *lowerer) unroll(lp loop, goOn func(passes int64) bool) bool {
+	for i := int64(0); l.b.Reachable(); i++ {
+		l.spend(1)
+		l.path = lp.site.then(int(i))
+		var more outcome
+		if n, known := lp.count.(int64); lp.count != nil {
+			more = outcome{known: known, holds: i < n}
+		} else if l.guard(func() { more = lp.test() }); !more.known && more.yes == nil && more.no == nil {
+			break
+		}
+		if more.known && !more.holds {
+			break
+		}
+		if !more.known || !goOn(i) {
+			return false
+		}
+		l.guard(func() { lp.body(i) })
+	}
+	return true
+}
+
+// unrollIfSmall unrolls a loop that is short or that folds. Otherwise it leaves a first plan.
+func (l *lowerer) unrollIfSmall(lp loop, start checkpoint) bool {
+	work := l.work
+	p := &plan{unroll: 1}
+	if l.unroll(lp, func(passes int64) bool {
+		if passes == 0 {
+			return true
+		}
+		expected, counted := lp.count.(int64)
+		expected = max(expected, passes+1)
+		inAll := func(soFar int) float64 { return float64(soFar) * float64(expected) / float64(passes) }
+		if size := l.emitted - start.emitted; size > 0 {
+			// A while loop that draws decide the end of is rarely short.
+			decided := !counted && len(l.jumps) > start.jumps
+			return !decided && expected <= maxUnrolledPasses && inAll(size) <= maxUnrolledSize
+		}
+		return inAll(l.work-work) <= maxFoldingWork
+	}) {
+		return true
+	}
+	l.plans[lp.site] = p
+	return false
+}
+
+// roll lowers a loop again and again, until its plan covers all that a pass does.
+func (l *lowerer) roll(lp loop, start checkpoint) {
+	p := l.plans[lp.site]
+	l.rollback(start)
+	p.carried = l.recall(p.carried)
+	for range maxAttempts {
+		if l.attempt(lp, p, start) {
+			return
+		}
+		l.rollback(start)
+	}
+	panic(l.errorHere(notConstant, "a variable changes its type in every pass of this loop"))
+}
+
+// recall returns what still applies of the cells that an earlier lowering of a loop carried.
+func (l *lowerer) recall(earlier []carried) (cells []carried) {
+	for _, c := range earlier {
+		for f := l.frame; f != nil; f = f.caller {
+			if f.site == c.site && len(f.values) == len(c.values) && kindOf(c.shape) != notNumber {
+				cells = append(cells, carried{cell{&f.store, c.index}, c.shape})
+				break
+			}
+		}
+	}
+	return cells
+}
+
+// attempt lowers a loop by its plan, with its test at the end of a pass.
+// If the plan falls short, it mends it and reports false.
+func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
+	line := int(l.pos.Line)
+	passes, rest := lp.count, int64(0)
+	if n, known := lp.count.(int64); known {
+		passes, rest = n-n%int64(p.unroll), n%int64(p.unroll)
+	} else {
+		l.leaveUnless(l.more(lp, int64(0), passes), lp.done)
+	}
+	if lp.count != nil && !p.leavesEarly {
+		l.b.Charge(l.operand(l.op(ir.Within, lp.count, int64(0), maxInt)), line)
+	}
+
+	l.effect()
+	entry := l.snapshot()
+	l.loops = append(slices.Clip(l.loops), entry.epoch)
+	header, index := l.enterLoop(p, entry.epoch)
+	jumps, emitted, rolled := len(l.jumps), l.emitted, l.rolled
+	for i := 0; i < p.unroll && l.b.Reachable(); i++ {
+		l.path = lp.site.then(0)
+		l.guard(func() {
+			if lp.count != nil {
+				lp.body(l.op(ir.Within, l.op(ir.Add, index, int64(i)), int64(0), max(rangeOf(passes).Max-1, 0)))
+			} else if lp.body(nil); l.b.Reachable() {
+				l.leaveUnless(lp.test(), lp.done)
+			}
+		})
+	}
+	l.rolled++
+	if !l.b.Reachable() {
+		l.loops = start.loops
+		return p.leavesEarly || lp.count == nil || p.mend(true, p.unroll)
+	}
+
+	unroll := p.unroll
+	if n, known := lp.count.(int64); known && unroll == 1 && l.rolled == rolled+1 {
+		unroll = unrollFactor(n, l.emitted-emitted)
+	}
+	arriving, covered := l.widenPlan(p, entry)
+	if !p.mend(len(l.jumps) > jumps, unroll) || !covered {
+		return false
+	}
+	index = l.op(ir.Add, index, int64(p.unroll))
+	back := l.operands(l.flattenAll([]value{index}, p.shapes(), arriving))
+	l.loops = start.loops
+	if lp.count == nil || p.leavesEarly {
+		l.b.Charge(l.b.Int(int64(p.unroll)), line)
+	}
+	if lp.count == nil {
+		l.b.Repeat(header, back)
+		return true
+	}
+	again := l.more(lp, index, passes)
+	l.either(again, func() value { l.b.Repeat(header, back); return nil }, func() value {
+		for i := int64(0); i < rest && l.b.Reachable(); i++ {
+			lp.body(passes.(int64) + i)
+		}
+		return nil
+	})
+	return true
+}
+
+// more tests whether a loop makes another pass.
+func (l *lowerer) more(lp loop, made, passes value) outcome {
+	if lp.count == nil {
+		return lp.test()
+	}
+	return l.branch(l.op(ir.Less, made, passes))
+}
+
+// mend reports whether the plan was right as it stood.
+func (p *plan) mend(leavesEarly bool, unroll int) bool {
+	right := (p.leavesEarly || !leavesEarly) && p.unroll == unroll
+	p.leavesEarly, p.unroll = p.leavesEarly || leavesEarly, unroll
+	return right
+}
+
+func (p *plan) shapes() []shape {
+	shapes := make([]shape, len(p.carried))
+	for i, c := range p.carried {
+		shapes[i] = c.shape
+	}
+	return shapes
+}
+
+// unrollFactor says how many copies of an innermost loop's body to put in a pass. An even number
+// makes an even number of draws, and the generator gives two at a time.
+func unrollFactor(count int64, size int) int {
+	switch {
+	case count < 8 || size > 400:
+		return 1
+	case size > 40:
+		return 2
+	}
+	return 4
+}
+
+// leaveUnless goes on where a test holds, and jumps elsewhere.
+func (l *lowerer) leaveUnless(o outcome, to *label) {
+	l.alive(l.either(o, func() value { return nil }, func() value { l.jump(to, nil); return nil }))
+}
+
+// enterLoop starts a loop, and returns its header and the number of passes made so far.
+func (l *lowerer) enterLoop(p *plan, start epoch) (*ir.Block, value) {
+	initial := make([]value, len(p.carried))
+	for i := range p.carried {
+		c := &p.carried[i]
+		initial[i] = l.export(c.get(), start)
+		c.shape = l.widenCell(c.cell, c.shape, initial[i])
+	}
+	shapes := p.shapes()
+	header, params := l.b.Loop(l.operands(l.flattenAll([]value{int64(0)}, shapes, initial)))
+	received := leaves(wrapAll(params[1:]))
+	for i, v := range l.fillAll(shapes, &received) {
+		l.set(p.carried[i].cell, v)
+	}
+	return header, params[0]
+}
+
+// widenPlan makes the plan carry all that has changed since the loop's entry. It returns the carried
+// cells' exported values, and whether the plan covered them already.
+func (l *lowerer) widenPlan(p *plan, entry *change) (arriving []value, covered bool) {
+	covered = true
+	known := map[cell]bool{}
+	for i := range p.carried {
+		c := &p.carried[i]
+		v := l.export(c.get(), entry.epoch)
+		wider := l.widenCell(c.cell, c.shape, v)
+		arriving, covered = append(arriving, v), covered && same(wider, c.shape)
+		c.shape, known[c.cell] = wider, true
+	}
+	for _, c := range changedSince(entry, l.now) {
+		if !known[c] {
+			p.carried, covered = append(p.carried, carried{c, l.widenCell(c, absent{}, l.export(c.get(), entry.epoch))}), false
+		}
+	}
+	return arriving, covered
+}

@@ -1,0 +1,236 @@
+package python
+
+import (
+	"embed"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/montemesh/montemesh/internal/python/syntax"
+)
+
+//go:embed prelude/*.py
+var preludeFiles embed.FS
+
+// importable maps the modules that a model may import to the prelude's.
+var importable = map[string]string{"math": "math"}
+
+// A module is the user's file or one of the prelude's.
+type module struct {
+	name    string
+	globals map[string]value
+	// file names a module of the prelude. Its globals are computed when they are first used.
+	file string
+}
+
+func (m *module) isUsers() bool { return m.file == "" }
+
+// parsedPrelude caches definitions for the life of the process.
+var parsedPrelude sync.Map
+
+// definitions returns the statement that binds each name of a prelude module.
+func (m *module) definitions() map[string]syntax.Stmt {
+	if m.isUsers() || m.file == "intrinsics" {
+		return nil
+	}
+	if known, ok := parsedPrelude.Load(m.file); ok {
+		return known.(map[string]syntax.Stmt)
+	}
+	text, err := preludeFiles.ReadFile("prelude/" + m.file + ".py")
+	if err != nil {
+		panic(err)
+	}
+	file, err := syntax.Parse(string(text))
+	if err != nil {
+		panic("prelude/" + m.file + ".py:" + err.Error())
+	}
+	definitions := map[string]syntax.Stmt{}
+	for _, s := range file.Body {
+		for _, name := range definedNames(s) {
+			definitions[name] = s
+		}
+	}
+	parsedPrelude.Store(m.file, definitions)
+	return definitions
+}
+
+// definedNames returns the names that s binds, if binding them is all that it does.
+func definedNames(s syntax.Stmt) (names []string) {
+	switch s := s.(type) {
+	case *syntax.Def:
+		return []string{s.Function.Name}
+	case *syntax.Class:
+		return []string{s.Name}
+	case *syntax.Import:
+		if s.Name != "*" {
+			return []string{s.As}
+		}
+	case *syntax.Declare:
+		return targetNames([]syntax.Expr{s.Target})
+	case *syntax.Assign:
+		return targetNames(s.Targets)
+	}
+	return nil
+}
+
+func targetNames(targets []syntax.Expr) (names []string) {
+	for _, target := range targets {
+		switch t := target.(type) {
+		case *syntax.Name:
+			names = append(names, t.ID)
+		case *syntax.Tuple:
+			inner := targetNames(t.Items)
+			if inner == nil {
+				return nil
+			}
+			names = append(names, inner...)
+		default:
+			return nil
+		}
+	}
+	return names
+}
+
+// isPublic reports whether users can see a name of m.
+func (m *module) isPublic(name string) bool {
+	if m.isUsers() {
+		return m.globals[name] != nil
+	}
+	s := m.definitions()[name]
+	if imported, ok := s.(*syntax.Import); ok && (imported.Name == "" || imported.Module == "intrinsics") {
+		return false
+	}
+	return s != nil && !strings.HasPrefix(name, "_")
+}
+
+// names lists the public names of m.
+func (m *module) names() []string {
+	names := slices.AppendSeq(slices.Collect(maps.Keys(m.definitions())), maps.Keys(m.globals))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !m.isPublic(name) })
+}
+
+func (l *lowerer) prelude(file string) *module {
+	m := l.modules[file]
+	if m == nil {
+		m = &module{name: file, globals: map[string]value{}, file: file}
+		if file == "generator" {
+			m.name = "rng"
+		}
+		l.modules[file] = m
+	}
+	return m
+}
+
+// global returns a name of a module, or nil.
+func (l *lowerer) global(m *module, name string) value {
+	if v := m.globals[name]; v != nil {
+		return v
+	}
+	if m.file == "intrinsics" && intrinsics()[name] != nil {
+		return intrinsics()[name]
+	}
+	if s := m.definitions()[name]; s != nil {
+		saved := l.context
+		l.context = context{frame: &frame{module: m}, pos: l.pos, calls: l.calls, setup: true}
+		l.exec(s)
+		l.context = saved
+	}
+	return m.globals[name]
+}
+
+func (l *lowerer) builtin(name string) value { return l.global(l.prelude("builtins"), name) }
+
+func (l *lowerer) lookupGlobal(name string) value {
+	if v := l.global(l.frame.module, name); v != nil {
+		return l.usable(v)
+	}
+	if v := l.builtin(name); v != nil {
+		if l.frame.module.file != "" {
+			l.frame.module.globals[name] = v
+		}
+		return v
+	}
+	if hint, ok := otherBuiltins[name]; ok {
+		panic(l.errorHere(unsupported, "%s is not supported%s", name, hint))
+	}
+	hint := suggestion(name, slices.Values(l.visibleNames()))
+	if importable[name] != "" {
+		hint = "; add 'import " + name + "'"
+	}
+	panic(l.errorHere(mistaken, "NameError: name '%s' is not defined%s", name, hint))
+}
+
+// otherBuiltins has a hint for each of Python's built-in names that the prelude lacks.
+var otherBuiltins = func() map[string]string {
+	hints := map[string]string{
+		"print": "; return the value as an output, or look at one sample with 'montemesh replay'",
+		"open":  "; a model reaches nothing but its parameters",
+		"input": "; make it a parameter and give it with --set",
+		"set":   alternatives["sets"], "frozenset": alternatives["sets"], "complex": alternatives["complex numbers"],
+		"next": "; use a 'for' loop", "iter": "; use a 'for' loop",
+	}
+	for name := range strings.FieldsSeq(`__file__ __import__ bin bytearray bytes callable chr classmethod compile dir
+		eval exec exit getattr globals hasattr hash hex id issubclass locals memoryview object oct ord quit setattr
+		super type vars Exception ValueError RuntimeError`) {
+		hints[name] = ""
+	}
+	return hints
+}()
+
+// member returns a name of a module to the code being lowered.
+func (l *lowerer) member(m *module, name string) value {
+	if m.isPublic(name) || !l.frame.module.isUsers() {
+		if v := l.global(m, name); v != nil {
+			return l.usable(v)
+		}
+	}
+	panic(l.errorHere(unsupported, "%s.%s does not exist or is not supported%s",
+		m.name, name, suggestion(name, slices.Values(m.names()))))
+}
+
+func (l *lowerer) importStatement(s *syntax.Import) {
+	path := s.Module
+	if s.Top {
+		path = s.As
+	}
+	if l.frame.module.isUsers() {
+		if importable[s.Module] == "" {
+			supported := strings.Join(slices.Sorted(maps.Keys(importable)), ", ")
+			panic(l.errorHere(unsupported, "the module %s is not supported; a model can import %s", s.Module, supported))
+		}
+		path = importable[path]
+	}
+	switch m := l.prelude(path); s.Name {
+	case "":
+		l.bind(s.As, m)
+	case "*":
+		for _, name := range m.names() {
+			l.bind(name, l.member(m, name))
+		}
+	default:
+		l.bind(s.As, l.member(m, s.Name))
+	}
+}
+
+// runModule runs the user's file. A definition that is not supported matters only if it is used.
+func (l *lowerer) runModule(file *syntax.File, given *settings) *module {
+	m := &module{name: "model", globals: map[string]value{"__name__": "model"}}
+	l.frame = &frame{module: m}
+	for _, s := range file.Body {
+		names := definedNames(s)
+		if e := l.try(func() { l.exec(s) }); e != nil {
+			if e.cause != unsupported || names == nil {
+				panic(e)
+			}
+			for _, name := range names {
+				m.globals[name] = e
+			}
+		}
+		for _, name := range names {
+			m.globals[name] = l.override(given, name, m.globals[name])
+		}
+	}
+	return m
+}

@@ -1,0 +1,112 @@
+"""The methods of rng, with the names, arguments and errors of numpy.random.Generator."""
+
+from intrinsics import (
+    draw_bits,
+    draw_exponential,
+    draw_normal,
+    draw_uniform,
+    fabs,
+    mul32,
+    proven,
+    shift_right,
+    within,
+    wrapping_add,
+    wrapping_mul,
+    wrapping_sub,
+)
+
+_LOW_HALF = 0xFFFFFFFF
+
+
+def _sampled(sampler: object, size: object, *args: object) -> object:
+    """Returns sampler(*args)."""
+    if size is not None:
+        raise NotImplementedError("size= is not supported")
+    return sampler(*args)
+
+
+def random(size: object = None) -> float:
+    return _sampled(draw_uniform, size)
+
+
+def standard_normal(size: object = None) -> float:
+    return _sampled(draw_normal, size)
+
+
+def standard_exponential(size: object = None) -> float:
+    return _sampled(draw_exponential, size)
+
+
+def uniform(low: float = 0.0, high: float = 1.0, size: object = None) -> float:
+    return _sampled(_uniform, size, low, high)
+
+
+def normal(loc: float = 0.0, scale: float = 1.0, size: object = None) -> float:
+    return _sampled(_normal, size, loc, scale)
+
+
+def exponential(scale: float = 1.0, size: object = None) -> float:
+    return _sampled(_exponential, size, scale)
+
+
+def integers(low: int, high: int | None = None, size: object = None, dtype: type = int, endpoint: bool = False) -> int:
+    if dtype is not int:
+        raise NotImplementedError("integers supports only dtype=int")
+    if high is None:
+        low, high = 0, low
+    return _sampled(_integer, size, low, high, endpoint)
+
+
+def _uniform(low: float, high: float) -> float:
+    width = float(high) - float(low)
+    if not fabs(width) < float("inf"):
+        raise OverflowError("high - low range exceeds valid bounds")
+    if width < 0.0:
+        raise ValueError("high - low < 0")
+    return float(low) + width * draw_uniform()
+
+
+def _normal(loc: float, scale: float) -> float:
+    if scale < 0:
+        raise ValueError("scale < 0")
+    return float(loc) + float(scale) * draw_normal()
+
+
+def _exponential(scale: float) -> float:
+    if scale < 0:
+        raise ValueError("scale < 0")
+    return float(scale) * draw_exponential()
+
+
+def _integer(low: int, high: int, endpoint: bool) -> int:
+    low, last = int(low), int(high) - (not endpoint)
+    if low > last:
+        raise ValueError("low > high" if endpoint else "low >= high")
+    return within(wrapping_add(low, _up_to(wrapping_sub(last, low))), low, last)
+
+
+def _up_to(last: int) -> int:
+    """Returns one of 0 to last, read as unsigned, each equally likely."""
+    if proven(last > 0) and proven(last & (last + 1) == 0):
+        return shift_right(draw_bits(), 64 - last.bit_length())
+    if 0 <= last < _LOW_HALF:
+        return _below(within(last + 1, 1, _LOW_HALF))
+    mask = last
+    for shift in (1, 2, 4, 8, 16, 32):
+        mask |= shift_right(mask, shift)
+    while True:
+        x = draw_bits() & mask
+        if x ^ -(2**63) <= last ^ -(2**63):
+            return x
+
+
+def _below(n: int) -> int:
+    """Returns the top of the 96-bit product of n and a draw: Lemire, "Fast random integer generation in an interval".
+
+    Lemire draws again in fewer than n cases of 2**64, which keeps the result exactly uniform.
+    """
+    while True:
+        bits = draw_bits()
+        top = wrapping_add(mul32(shift_right(bits, 32), n), shift_right(mul32(bits, n), 32))
+        if top & _LOW_HALF != 0 or wrapping_mul(bits, n) >= (1 << 32) % n * ((1 << 32) % n) % n:
+            return shift_right(top, 32)

@@ -1,0 +1,59 @@
+"""Strings, which are always constants."""
+
+from intrinsics import as_text, characters, format_text, lower, upper
+
+
+class str:
+    def __new__(cls, x: object = "") -> str:
+        return as_text(x, False)
+
+    def __len__(self) -> int:
+        return len(characters(self))
+
+    def __iter__(self) -> tuple:
+        return characters(self)
+
+    def __getitem__(self, key: int) -> str:
+        return "".join(characters(self)[key])
+
+    def __mul__(self, times: int) -> str:
+        return "".join((self,) * times)
+
+    def __rmul__(self, times: int) -> str:
+        return self * times
+
+    def __mod__(self, values: object) -> str:
+        raise NotImplementedError("formatting with % is not supported; use an f-string")
+
+    def __contains__(self, part: str) -> bool:
+        return any(self[i:].startswith(part) for i in range(len(self) + 1))
+
+    def join(self, parts: object) -> str:
+        text, separator = "", ""
+        for part in tuple(parts):
+            text, separator = text + separator + part, self
+        return text
+
+    def startswith(self, prefix: str) -> bool:
+        return self[: len(prefix)] == prefix
+
+    def endswith(self, suffix: str) -> bool:
+        return suffix == "" or self[-len(suffix) :] == suffix
+
+    def lower(self) -> str:
+        return lower(self)
+
+    def upper(self) -> str:
+        return upper(self)
+
+
+def repr(x: object) -> str:
+    return as_text(x, True)
+
+
+def format(x: object, spec: str = "") -> str:
+    return format_text(x, spec)
+
+
+def tuple_text(items: tuple) -> str:
+    return "(" + ", ".join(map(repr, items)) + (",)" if len(items) == 1 else ")")
