@@ -1,10 +1,9 @@
 package rngstreams
 
 import (
-	"encoding/binary"
-	"errors"
 	"fmt"
-	"strings"
+
+	"github.com/montemesh/montemesh/rngstreams/internal/pack"
 )
 
 // A Stream reads the draws of one sample in order. Every kind of draw takes one place. It is a
@@ -37,6 +36,9 @@ func (s *Stream) advance() uint64 {
 
 // Uint64 draws 64 random bits.
 func (s *Stream) Uint64() uint64 { return s.key.Bits(s.sample, s.advance()) }
+
+// Int is [Stream.Uint64].
+func (s *Stream) Int() uint64 { return s.Uint64() }
 
 // Float64 draws from [0, 1), as [Uniform] does.
 func (s *Stream) Float64() float64 { return Uniform(s.Uint64()) }
@@ -111,23 +113,21 @@ func (s *Stream) nextBatch(buffer *[batch]uint64, wanted int) []uint64 {
 	return draws
 }
 
-// streamTag starts a packed stream, and carries the format's version.
-const streamTag = "ars7/1:"
+const streamTag = "ars7/1"
 
 // MarshalBinary packs the stream's state in a form that any machine can unpack.
 func (s *Stream) MarshalBinary() ([]byte, error) {
-	words := [4]uint64{s.key.rounds[0][0], s.key.rounds[0][1], s.sample, s.position}
-	return binary.Append([]byte(streamTag), binary.LittleEndian, words)
+	return pack.Encode(streamTag, [4]uint64{s.key.rounds[0][0], s.key.rounds[0][1], s.sample, s.position})
 }
 
 // UnmarshalBinary restores a state that [Stream.MarshalBinary] packed.
 func (s *Stream) UnmarshalBinary(data []byte) error {
 	var words [4]uint64
-	if !strings.HasPrefix(string(data), streamTag) || len(data) != len(streamTag)+binary.Size(words) {
-		return errors.New("not a packed ars7 stream")
-	}
-	if _, err := binary.Decode(data[len(streamTag):], binary.LittleEndian, &words); err != nil {
+	if err := pack.Decode(data, streamTag, &words); err != nil {
 		return err
+	}
+	if words[3] > StreamLength {
+		return fmt.Errorf("the packed stream is at draw %d, past its end", words[3])
 	}
 	*s = Stream{key: expandKey(words[0], words[1]), sample: words[2], position: words[3]}
 	return nil

@@ -5,12 +5,9 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"strings"
 	"testing"
 )
-
-var _ rand.Source = (*Stream)(nil)
 
 func newStream() *Stream {
 	key := NewKey(7, 0)
@@ -51,24 +48,6 @@ func TestJumpSkipsDrawsOfAnyKind(t *testing.T) {
 	for _, n := range []uint64{StreamLength, math.MaxUint64} {
 		if err := jumped.Jump(n); err == nil || jumped.Position() != 3001 {
 			t.Errorf("a jump of %d led to draw %d", n, jumped.Position())
-		}
-	}
-}
-
-func TestUnpackedStreamGoesOn(t *testing.T) {
-	original := newStream()
-	original.Normal()
-	packed, err := original.MarshalBinary()
-	if err != nil {
-		t.Fatal(err)
-	}
-	var unpacked Stream
-	if err := unpacked.UnmarshalBinary(packed); err != nil || unpacked.Normal() != original.Normal() {
-		t.Errorf("the streams differ; error %v", err)
-	}
-	for _, bad := range [][]byte{nil, packed[1:], packed[:len(packed)-1], append(packed, 0)} {
-		if unpacked.UnmarshalBinary(bad) == nil {
-			t.Errorf("unpacked %q", bad)
 		}
 	}
 }

@@ -1,0 +1,71 @@
+package rngstreams
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+func open(t testing.TB, generator Generator, stream uint64) Source {
+	t.Helper()
+	source, err := generator.Open(7, stream)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return source
+}
+
+func TestEveryGeneratorJumpsAsItSteps(t *testing.T) {
+	for _, generator := range Generators() {
+		stepped, jumped := open(t, generator, 3), open(t, generator, 3)
+		for _, n := range []uint64{0, 1, 2, 5, 1278, 100_003} {
+			for range n {
+				stepped.Float64()
+			}
+			if err := jumped.Jump(n); err != nil || jumped.Int() != stepped.Int() {
+				t.Errorf("%s: a jump of %d differs; error %v", generator.Name, n, err)
+			}
+		}
+	}
+}
+
+// One long jump against two, with the stream packed and unpacked between them.
+func TestEveryGeneratorJumpsFarAndUnpacks(t *testing.T) {
+	const first, second = 1<<33 + 12345, 1<<32 + 1
+	for _, generator := range Generators() {
+		whole, halved, unpacked := open(t, generator, 3), open(t, generator, 3), open(t, generator, 0)
+		if whole.Jump(first+second) != nil || halved.Jump(first) != nil {
+			t.Fatalf("%s refuses to jump", generator.Name)
+		}
+		packed, err := halved.MarshalBinary()
+		if err != nil || unpacked.UnmarshalBinary(packed) != nil || unpacked.Jump(second) != nil {
+			t.Fatalf("%s does not unpack", generator.Name)
+		}
+		for _, bad := range [][]byte{nil, packed[1:], packed[:len(packed)-1], append(packed, 0)} {
+			if unpacked.UnmarshalBinary(bad) == nil {
+				t.Errorf("%s unpacked %q", generator.Name, bad)
+			}
+		}
+		if whole.Uint64() != unpacked.Uint64() {
+			t.Errorf("%s: the streams differ", generator.Name)
+		}
+	}
+}
+
+func TestEveryGeneratorServesMathRand(t *testing.T) {
+	for _, generator := range Generators() {
+		r := rand.New(open(t, generator, 1))
+		checkUniform(t, generator.Name+", low bits", 100_000, func(uint64) float64 { return r.Float64() })
+		checkUniform(t, generator.Name+", high bits", 100_000, func(uint64) float64 { return Uniform(r.Uint64()) })
+	}
+}
+
+func BenchmarkFloat64(b *testing.B) {
+	for _, generator := range Generators() {
+		source := open(b, generator, 0)
+		b.Run(generator.Name, func(b *testing.B) {
+			for b.Loop() {
+				source.Float64()
+			}
+		})
+	}
+}
