@@ -1,8 +1,11 @@
 package rngstreams
 
 import (
+	"encoding/hex"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/montemesh/montemesh/rngstreams/internal/answers"
 )
 
 func open(t testing.TB, generator Generator, stream uint64) Source {
@@ -51,11 +54,29 @@ func TestEveryGeneratorJumpsFarAndUnpacks(t *testing.T) {
 	}
 }
 
+// These states were packed on amd64. Every machine, and every later version, must go on from them alike.
+func TestStoredStatesUnpack(t *testing.T) {
+	for _, c := range answers.Load[struct {
+		Name, Packed string
+		Next         float64
+	}](t, "packed.json") {
+		generator, err := FindGenerator(c.Name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		source := open(t, generator, 0)
+		packed, err := hex.DecodeString(c.Packed)
+		if err != nil || source.UnmarshalBinary(packed) != nil || source.Float64() != c.Next {
+			t.Errorf("%s does not go on from its state", c.Name)
+		}
+	}
+}
+
 func TestEveryGeneratorServesMathRand(t *testing.T) {
 	for _, generator := range Generators() {
 		r := rand.New(open(t, generator, 1))
 		checkUniform(t, generator.Name+", low bits", 100_000, func(uint64) float64 { return r.Float64() })
-		checkUniform(t, generator.Name+", high bits", 100_000, func(uint64) float64 { return Uniform(r.Uint64()) })
+		checkUniform(t, generator.Name+", high bits", 100_000, func(uint64) float64 { return float64(r.Uint32()) / (1 << 32) })
 	}
 }
 
@@ -63,7 +84,7 @@ func BenchmarkFloat64(b *testing.B) {
 	for _, generator := range Generators() {
 		source := open(b, generator, 0)
 		b.Run(generator.Name, func(b *testing.B) {
-			for b.Loop() {
+			for range b.N {
 				source.Float64()
 			}
 		})

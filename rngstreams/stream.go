@@ -12,6 +12,9 @@ type Stream struct {
 	key      Key
 	sample   uint64
 	position uint64
+
+	ahead [32]uint64 // the draws of the aligned span that ends at end
+	end   uint64
 }
 
 // Stream returns the stream of a sample, at its first draw.
@@ -29,13 +32,17 @@ func (s *Stream) Jump(n uint64) error {
 	return nil
 }
 
-func (s *Stream) advance() uint64 {
-	s.position++
-	return s.position - 1
-}
-
 // Uint64 draws 64 random bits.
-func (s *Stream) Uint64() uint64 { return s.key.Bits(s.sample, s.advance()) }
+func (s *Stream) Uint64() uint64 {
+	const span = uint64(len(s.ahead))
+	k := s.position
+	if k >= s.end {
+		s.key.blocks(s.ahead[:], s.sample, k/span*span/2)
+		s.end = (k/span + 1) * span
+	}
+	s.position++
+	return s.ahead[k%span]
+}
 
 // Int is [Stream.Uint64].
 func (s *Stream) Int() uint64 { return s.Uint64() }
@@ -44,10 +51,20 @@ func (s *Stream) Int() uint64 { return s.Uint64() }
 func (s *Stream) Float64() float64 { return Uniform(s.Uint64()) }
 
 // Normal draws a standard normal.
-func (s *Stream) Normal() float64 { return s.key.Normal(s.sample, s.advance()) }
+func (s *Stream) Normal() float64 {
+	if x, inside := normalPoint(s.Uint64()); inside {
+		return x
+	}
+	return s.key.Normal(s.sample, s.position-1)
+}
 
 // Exponential draws an exponential of mean 1.
-func (s *Stream) Exponential() float64 { return s.key.Exponential(s.sample, s.advance()) }
+func (s *Stream) Exponential() float64 {
+	if x, inside := exponentialPoint(s.Uint64()); inside {
+		return x
+	}
+	return s.key.Exponential(s.sample, s.position-1)
+}
 
 // batch is the number of draws made at a time: few enough to stay in the cache, and to keep
 // assembly, which cannot be pre-empted, short.

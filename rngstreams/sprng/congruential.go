@@ -34,13 +34,14 @@ func newLCG64(id identity) *lcg {
 	return g
 }
 
-func (g *lcg) next() uint64 {
-	g.x = g.multiplier*g.x + g.addend
-	return g.x
+func (g *lcg) fill(draws *batch) {
+	x, multiplier, addend := g.x, g.multiplier, g.addend
+	for i := range draws {
+		x = multiplier*x + addend
+		draws[i] = x
+	}
+	g.x = x
 }
-
-func (g *lcg) int() uint64    { return g.next() >> 33 }
-func (g *lcg) float() float64 { return fraction(g.next()) }
 
 func (g *lcg) jump(n uint64) {
 	for multiplier, addend := g.multiplier, g.addend; n > 0; n >>= 1 {
@@ -49,11 +50,6 @@ func (g *lcg) jump(n uint64) {
 		}
 		multiplier, addend = multiplier*multiplier, multiplier*addend+addend
 	}
-}
-
-// fraction rounds word/2^64 to the nearest float. Converting the word whole would branch on its top bit.
-func fraction(word uint64) float64 {
-	return float64(int64(word>>32))*0x1p-32 + float64(uint32(word))*0x1p-64
 }
 
 // A cmrg adds y[n] = cmrgNear*y[n-1] + cmrgFar*y[n-5] mod 2^31-1 to the top half of an lcg.
@@ -70,17 +66,18 @@ func newCMRG(id identity) core {
 	return g
 }
 
-func (g *cmrg) next() uint64 {
-	// Like SPRNG's, this reduction leaves the modulus in place of 0.
-	y := cmrgNear*g.y[4] + cmrgFar*g.y[0]
-	y = y&cmrgModulus + y>>31
-	y = y&cmrgModulus + y>>31
-	g.y[0], g.y[1], g.y[2], g.y[3], g.y[4] = g.y[1], g.y[2], g.y[3], g.y[4], y
-	return g.lcg.next() + y<<32
+func (g *cmrg) fill(draws *batch) {
+	g.lcg.fill(draws)
+	a, b, c, d, e := g.y[0], g.y[1], g.y[2], g.y[3], g.y[4]
+	for i := range draws {
+		// Like SPRNG's, this reduction leaves the modulus in place of 0.
+		y := cmrgNear*e + cmrgFar*a
+		y = y&cmrgModulus + y>>31
+		a, b, c, d, e = b, c, d, e, y&cmrgModulus+y>>31
+		draws[i] += e << 32
+	}
+	g.y = [5]uint64{a, b, c, d, e}
 }
-
-func (g *cmrg) int() uint64    { return g.next() >> 33 }
-func (g *cmrg) float() float64 { return fraction(g.next()) }
 
 func (g *cmrg) jump(n uint64) {
 	g.lcg.jump(n)

@@ -32,9 +32,9 @@ func (l lags) linear() recurrence.Linear {
 	return recurrence.Linear{Taps: taps}
 }
 
-// fill returns the starting values, oldest first, of the sequence with that number. Each carries one
+// start returns the starting values, oldest first, of the sequence with that number. Each carries one
 // of the number's digits, which puts different numbers on different cycles.
-func (l lags) fill(family Family, seed uint64, number *big.Int) []uint64 {
+func (l lags) start(family Family, seed uint64, number *big.Int) []uint64 {
 	digitBits := family.digitBits()
 	mask := uint64(1)<<digitBits - 1
 	digit := func(i int) uint64 {
@@ -87,7 +87,7 @@ type lfg struct {
 func newLFG(id identity) core {
 	l := lagTable[(id.param+len(lagTable)-1)%len(lagTable)]
 	even := new(big.Int).Lsh(id.number, 1)
-	g := &lfg{l, l.fill(LFG, id.seed, even), l.fill(LFG, id.seed, new(big.Int).SetBit(even, 0, 1)), l.long}
+	g := &lfg{l, l.start(LFG, id.seed, even), l.start(LFG, id.seed, new(big.Int).SetBit(even, 0, 1)), l.long}
 	discards := 8
 	if id.deep {
 		discards = 128
@@ -100,35 +100,38 @@ func newLFG(id identity) core {
 }
 
 func (g *lfg) refill() {
-	for _, v := range [...][]uint64{g.x, g.y} {
-		addTo(v[:g.short], v[g.long-g.short:])
-		addTo(v[g.short:], v)
-	}
+	g.addLagged(0, g.short, g.long-g.short)
+	g.addLagged(g.short, g.long-g.short, 0)
 	g.used = 0
 }
 
-func addTo(sums, values []uint64) {
-	values = values[:len(sums)]
-	for i := range sums {
-		sums[i] += values[i]
+// addLagged adds n values of each sequence to n others, in order.
+func (g *lfg) addLagged(to, n, from int) {
+	x, y, oldX, oldY := g.x[to:][:n], g.y[to:][:n], g.x[from:][:n], g.y[from:][:n]
+	for i := range x {
+		x[i] += oldX[i]
+		y[i] += oldY[i]
 	}
 }
 
-// next takes two steps, as every draw does, and puts the first in the high half.
-func (g *lfg) next() uint64 {
-	var word uint64
-	for range 2 {
+// fill takes two steps for each draw, and puts the first in the high half.
+func (g *lfg) fill(draws *batch) {
+	var steps [2 * len(draws)]uint32
+	for rest := steps[:]; len(rest) > 0; {
 		if g.used == g.long {
 			g.refill()
 		}
-		word = word<<32 | uint64(uint32(g.y[g.used])&^1^uint32(g.x[g.used])>>1)
-		g.used++
+		n := min(len(rest), g.long-g.used)
+		x, y := g.x[g.used:][:n], g.y[g.used:][:n]
+		for i := range rest[:n] {
+			rest[i] = uint32(y[i])&^1 ^ uint32(x[i])>>1
+		}
+		rest, g.used = rest[n:], g.used+n
 	}
-	return word
+	for i := range draws {
+		draws[i] = uint64(steps[2*i])<<32 | uint64(steps[2*i+1])
+	}
 }
-
-func (g *lfg) int() uint64    { return g.next() >> 33 }
-func (g *lfg) float() float64 { return fraction(g.next()) }
 
 func (g *lfg) jump(n uint64) {
 	steps := new(big.Int).SetUint64(2 * n)
@@ -145,7 +148,7 @@ type mlfg struct {
 
 func newMLFG(id identity) core {
 	l := lagTable[id.param]
-	g := &mlfg{lags: l, x: l.fill(MLFG, id.seed, id.number)}
+	g := &mlfg{lags: l, x: l.start(MLFG, id.seed, id.number)}
 	for i, exponent := range g.x {
 		g.x[i] = productOfPowers([]uint64{3}, []uint64{exponent})
 	}
@@ -176,16 +179,18 @@ func multiplyInto(products, values []uint64) {
 	}
 }
 
-func (g *mlfg) next() uint64 {
-	if g.used == g.long {
-		g.refill()
+func (g *mlfg) fill(draws *batch) {
+	for rest := draws[:]; len(rest) > 0; {
+		if g.used == g.long {
+			g.refill()
+		}
+		n := min(len(rest), g.long-g.used)
+		for i, x := range g.x[g.used:][:n] {
+			rest[i] = x >> 12 << 12
+		}
+		rest, g.used = rest[n:], g.used+n
 	}
-	g.used++
-	return g.x[g.used-1]
 }
-
-func (g *mlfg) int() uint64    { return g.next() >> 33 }
-func (g *mlfg) float() float64 { return float64(int64(g.next()>>12)) * 0x1p-52 }
 
 func (g *mlfg) jump(n uint64) {
 	following := mlfg{lags: g.lags, x: slices.Clone(g.x)}

@@ -19,7 +19,7 @@ type packed struct {
 
 // MarshalBinary packs the stream, with what it has spawned, in a form that any machine can unpack.
 func (s *Stream) MarshalBinary() ([]byte, error) {
-	p := packed{Family: s.id.family, Param: uint8(s.id.param), Deep: s.id.deep, Seed: s.id.seed, Draws: s.draws}
+	p := packed{Family: s.id.family, Param: uint8(s.id.param), Deep: s.id.deep, Seed: s.id.seed, Draws: s.position()}
 	s.id.number.FillBytes(p.Number[:])
 	s.next.FillBytes(p.Next[:])
 	return pack.Encode(tag, p)

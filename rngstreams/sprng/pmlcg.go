@@ -13,14 +13,16 @@ func newPMLCG(id identity) core {
 	return &pmlcg{2*id.seed + 1, powerMod61(37, nthCoprime(id.number.Int64()+6))}
 }
 
-func (g *pmlcg) next() uint64 {
-	g.x = multiplyMod61(g.x, g.multiplier)
-	return g.x
+func (g *pmlcg) fill(draws *batch) {
+	x := g.x
+	for i := range draws {
+		x = multiplyMod61(x, g.multiplier)
+		draws[i] = x >> 9 << 12
+	}
+	g.x = x
 }
 
-func (g *pmlcg) int() uint64    { return g.next() >> 30 }
-func (g *pmlcg) float() float64 { return float64(int64(g.next()>>9)) * 0x1p-52 }
-func (g *pmlcg) jump(n uint64)  { g.x = multiplyMod61(g.x, powerMod61(g.multiplier, n)) }
+func (g *pmlcg) jump(n uint64) { g.x = multiplyMod61(g.x, powerMod61(g.multiplier, n)) }
 
 // multiplyMod61 takes factors that are not multiples of the modulus.
 func multiplyMod61(a, b uint64) uint64 {

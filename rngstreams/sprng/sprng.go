@@ -63,10 +63,13 @@ type identity struct {
 	deep   bool // a lagged stream far down the tree, which discards more at its start
 }
 
+// A batch is the draws that are made at a time.
+type batch [64]uint64
+
 // A core is the running state of one family's stream.
 type core interface {
-	int() uint64
-	float() float64
+	// fill makes draws, each as a fraction of 2^64. The family's integer is the top 31 bits of it.
+	fill(draws *batch)
 	jump(draws uint64)
 }
 
@@ -74,7 +77,9 @@ type core interface {
 type Stream struct {
 	id    identity
 	core  core
-	draws uint64
+	made  uint64 // draws that core has made or skipped
+	batch batch
+	left  uint64 // draws at the end of batch that are still to be handed out
 	// next leads to the numbers of children: a stride, or the next free place in a binary tree.
 	next *big.Int
 }
@@ -113,16 +118,31 @@ func open(id identity, next *big.Int) (*Stream, error) {
 	return &Stream{id: id, core: family.start(id), next: next}, nil
 }
 
-// Int draws from [0, 2^31), as get_rn_int does.
-func (s *Stream) Int() uint64 {
-	s.draws++
-	return s.core.int()
+func (s *Stream) draw() uint64 {
+	if s.left == 0 {
+		s.refill()
+	}
+	s.left--
+	return s.batch[^s.left%uint64(len(s.batch))]
 }
+
+// refill stays a call so that draw is small enough to inline.
+//
+//go:noinline
+func (s *Stream) refill() {
+	s.core.fill(&s.batch)
+	s.left = uint64(len(s.batch))
+	s.made += s.left
+}
+
+// Int draws from [0, 2^31), as get_rn_int does.
+func (s *Stream) Int() uint64 { return s.draw() >> 33 }
 
 // Float64 draws as get_rn_dbl does. It can return 0, and for LFG, LCG64 and CMRG also 1.
 func (s *Stream) Float64() float64 {
-	s.draws++
-	return s.core.float()
+	// Converting the word whole would round alike, but branch on its top bit.
+	word := s.draw()
+	return float64(int64(word>>32))*0x1p-32 + float64(int64(uint32(word)))*0x1p-64
 }
 
 // Uint64 makes 64 bits of the top 32 of two draws, the first in the low half.
@@ -133,10 +153,15 @@ func (s *Stream) Uint64() uint64 {
 
 // Jump skips n draws. It refuses to go beyond 2^62 in all.
 func (s *Stream) Jump(n uint64) error {
-	if n > maxDraws || s.draws+n > maxDraws {
-		return fmt.Errorf("cannot jump %d draws from draw %d: the limit is 2^62", n, s.draws)
+	if n > maxDraws || s.position()+n > maxDraws {
+		return fmt.Errorf("cannot jump %d draws from draw %d: the limit is 2^62", n, s.position())
 	}
-	s.draws += n
-	s.core.jump(n)
+	if n > s.left {
+		s.core.jump(n - s.left)
+		s.made += n - s.left
+	}
+	s.left -= min(n, s.left)
 	return nil
 }
+
+func (s *Stream) position() uint64 { return s.made - s.left }

@@ -1,8 +1,10 @@
+//go:build amd64 || arm64
+
 package rngstreams
 
 import "github.com/klauspost/cpuid/v2"
 
-var hasAES = cpuid.CPU.Supports(cpuid.AESNI)
+var hasAES = cpuid.CPU.Has(cpuid.AESNI) || cpuid.CPU.Has(cpuid.AESARM)
 
 //go:noescape
 func blockAES(key *Key, low, high uint64) (outLow, outHigh uint64)
