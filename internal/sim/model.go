@@ -1,0 +1,84 @@
+// Package sim turns a series and a range of its samples into a tally. It knows no network.
+//
+// A [Model] may be shared between goroutines; each of its [Runner]s belongs to one.
+package sim
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/lanes"
+	"github.com/montemesh/montemesh/internal/python"
+	"github.com/montemesh/montemesh/internal/scalar"
+	"github.com/montemesh/montemesh/rngstreams"
+)
+
+// Width is the number of samples from which a Run is near its full speed.
+const Width = lanes.Width
+
+// A SourceError is a fault in a model's source or parameters.
+type SourceError = python.Error
+
+// A Param is a parameter and the value in force.
+type Param = python.Param
+
+// A SampleError is the failure of a sample. A Run reports the lowest one in its range.
+type SampleError struct {
+	Sample  uint64
+	File    string
+	Line    int
+	Message string
+}
+
+func (e *SampleError) Error() string {
+	return fmt.Sprintf("%s:%d: sample %d: %s", e.File, e.Line, e.Sample, e.Message)
+}
+
+// A Model is a compiled series. Machine code for each engine is made when it is first needed.
+type Model struct {
+	file   string
+	source *python.Model
+	key    *rngstreams.Key
+	lanes  func() (*lanes.Program, error)
+	scalar func() (*scalar.Program, error)
+	wide   bool // it can run in lanes
+}
+
+// Compile compiles a series for the instruction set that [ISA] names.
+func Compile(series job.Series) (*Model, error) {
+	isa, err := ISA()
+	if err != nil {
+		return nil, err
+	}
+	return CompileFor(series, isa)
+}
+
+// CompileFor is Compile for a given instruction set, which this CPU must have.
+func CompileFor(series job.Series, isa string) (*Model, error) {
+	source, err := python.Compile(python.Source{
+		File: series.Model.File, Text: series.Model.Source, Function: series.Model.Function, MaxSteps: series.MaxSteps,
+	}, series.Params)
+	if err != nil {
+		return nil, err
+	}
+	return newModel(series.Model.File, source, rngstreams.NewKey(series.Seed, series.Stream), isa), nil
+}
+
+func newModel(file string, source *python.Model, key rngstreams.Key, isa string) *Model {
+	optimized := ir.Optimize(source.Program)
+	return &Model{
+		file: file, source: source, key: &key,
+		lanes:  sync.OnceValues(func() (*lanes.Program, error) { return lanes.Compile(optimized, &key, isa) }),
+		scalar: sync.OnceValues(func() (*scalar.Program, error) { return scalar.Compile(optimized, &key, isa) }),
+		wide:   !slices.ContainsFunc(optimized.Values, func(v *ir.Value) bool { return v.Op.IsAccess() }),
+	}
+}
+
+// Outputs returns the names of the model's outputs.
+func (m *Model) Outputs() []string { return m.source.Outputs }
+
+// Params returns every parameter with the value in force.
+func (m *Model) Params() []Param { return m.source.Params }
