@@ -119,18 +119,25 @@ func (s *Scheduler) helper(c *check) *worker {
 	if s.costOf(local) == 0 && s.checks.backlog > 0 {
 		return nil
 	}
-	if backlog < float64(ownBacklog) && s.now >= local.pausedUntil {
+	if backlog < float64(ownBacklog) && s.now >= local.pausedUntil && !local.isFull() {
 		return local
 	}
 	for tries := 0; tries < 8 && !c.Own; tries++ {
 		w := s.order[s.checks.auditor.Pick(len(s.order))]
-		// A replay must not wait behind more than a reserve.
-		if !w.Local && w.ID != c.Author && w.available(s.now) &&
-			(len(w.queue) <= 2*w.lanes() || float64(w.held)*s.costOf(w)/float64(w.Threads) < float64(relayDepth*relayPacketTime)) {
+		if !w.Local && w.ID != c.Author && s.hasRoom(w) {
 			return w
 		}
 	}
 	return nil
+}
+
+// hasRoom reports whether a replay would wait behind little more than the worker's reserve.
+func (s *Scheduler) hasRoom(w *worker) bool {
+	if !w.available(s.now) || w.isFull() {
+		return false
+	}
+	wait := float64(w.held) * s.costOf(w) / float64(w.Threads)
+	return len(w.queue) <= 2*w.lanes() || wait < float64(time.Duration(s.depth(w)+1)*usualTime(w))
 }
 
 // assignReplay gives a worker the beginning of a piece, and returns where the rest begins. To the

@@ -16,13 +16,11 @@ const (
 	// batchTime is the longest that a packet is stretched to fill a runner's batch.
 	batchTime = time.Second
 	// Packets stop shrinking where the messages would cost more than a ragged finish.
-	shortestPacket      = time.Millisecond
-	shortestRelayPacket = 20 * time.Millisecond
+	shrinkage = 128
 
 	// A reserve covers reserveTime and two round trips, with at most maxDepth packets a thread.
 	reserveTime = 20 * time.Millisecond
 	maxDepth    = 512
-	relayDepth  = 3
 
 	// partsPerPacket sets how little of a remote packet an audit can replay.
 	partsPerPacket = 16
@@ -43,13 +41,23 @@ func (s *Scheduler) isIdle(w *worker) bool { return w.available(s.now) && len(w.
 func (s *Scheduler) isHungry(w *worker) bool {
 	n, lanes := len(w.queue), w.lanes()
 	switch {
-	case !w.available(s.now) || n >= maxDepth*lanes:
+	case !w.available(s.now) || w.isFull():
 		return false
-	case n < 2*lanes || w.isRelay() && n < relayDepth:
+	case n < s.depth(w)*lanes:
 		return true
 	}
 	reserve := float64(w.held) * float64(n-lanes) / float64(n)
 	return reserve*s.costOf(w)/float64(w.Threads) < float64(reserveTime+2*w.trip)
+}
+
+// depth is how many packets a worker holds for each that it is computing. A relay must hold all that
+// its pool does, and more to hand out next.
+func (s *Scheduler) depth(w *worker) int {
+	depth := 2
+	for below := w.Pool; below > 0; below /= max(s.config.FanIn, 2) {
+		depth++
+	}
+	return depth
 }
 
 func (s *Scheduler) costOf(w *worker) float64 { return cmp.Or(w.cost, s.cost) }
@@ -108,17 +116,22 @@ func (s *Scheduler) give(w *worker, share float64) {
 	s.assign(w, p)
 }
 
+func usualTime(w *worker) time.Duration {
+	if w.isRelay() {
+		return relayPacketTime
+	}
+	return packetTime
+}
+
 // size is how many samples a worker's next packet should have.
 func (s *Scheduler) size(w *worker, share float64) uint64 {
 	width, cost := w.width(), s.costOf(w)
 	size := share * width
 	if cost > 0 {
-		usual, least := packetTime, max(shortestPacket, w.trip/2)
-		if w.isRelay() {
-			usual, least = relayPacketTime, max(shortestRelayPacket, w.trip/2)
-		}
+		usual := usualTime(w)
+		least := max(usual/shrinkage, w.trip/2)
 		batch := min(float64(s.config.Batch), float64(batchTime)/cost)
-		size = min(share*min(s.cost/cost, 2), max(float64(usual)/cost, batch))
+		size = min(share*min(cmp.Or(s.cost, cost)/cost, 2), max(float64(usual)/cost, batch))
 		size = max(size, float64(least)/cost) * width
 	}
 	// Fewer than Width would save no time, except that it leaves some for the other threads.
@@ -151,7 +164,7 @@ func (s *Scheduler) shape(w *worker, r ledger.Range) Packet {
 func (s *Scheduler) assign(w *worker, offer Packet) *packet {
 	s.lastPacket++
 	offer.ID = s.lastPacket
-	p := &packet{Packet: offer, worker: w, rest: offer.Range, owed: true, sent: s.now, since: s.now}
+	p := &packet{Packet: offer, worker: w, rest: offer.Range, owed: true, sent: s.now, began: s.now, since: s.now}
 	p.whole = s.quorum != nil && !s.quorum.chosen.Contains(p.Range) && p.Range == s.config.packetOf(p.First)
 	if len(w.queue) == 0 {
 		w.heard = max(w.heard, s.now) // it had no reason to speak until now

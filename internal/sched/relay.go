@@ -182,7 +182,7 @@ func (r *Relay) retire(done ledger.Range) {
 		unwanted.Remove(t.rest)
 	}
 	if r.work.book.Covers(done) {
-		// Nothing is owed, so spare the search. A copy that is still running ends by itself.
+		// Nothing is owed, so spare the search. The next sweep stops any copy that is still running.
 		for _, span := range unwanted {
 			r.work.wanted.Remove(span)
 		}

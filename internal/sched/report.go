@@ -3,6 +3,7 @@ package sched
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/ledger"
@@ -145,7 +146,7 @@ func (s *Scheduler) close(p *packet, voluntary bool) {
 
 // timeFor is how many nanoseconds a worker should take over r.
 func (s *Scheduler) timeFor(w *worker, r ledger.Range) float64 {
-	return float64(r.Len()) * s.costOf(w) / w.width()
+	return math.Ceil(float64(r.Len())/w.width()) * s.costOf(w)
 }
 
 // cutAfter returns a place to end the packet that leaves it about n samples, and at least the part

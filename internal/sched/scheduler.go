@@ -96,6 +96,14 @@ func (s *Scheduler) Join(now time.Duration, info Worker) {
 		w = &worker{open: map[uint64]*packet{}, heard: now, pausedUntil: now}
 		s.workers[info.ID], s.order = w, append(s.order, w)
 	}
+	if info.Pool > 0 && !w.isRelay() {
+		// What it took as a plain worker will not reach its pool.
+		for _, p := range slices.Clone(w.queue) {
+			if !p.whole {
+				s.trim(p, p.cutAfter(0))
+			}
+		}
+	}
 	s.addThreads(info.Threads - w.Threads)
 	w.Worker = info
 	if info.Local {

@@ -55,7 +55,7 @@ func (s *Scheduler) Tick(now time.Duration) {
 			s.giveUpOn(w)
 		}
 		for _, p := range slices.Clone(w.running()) {
-			if p.check == nil && s.work.book.Covers(p.due()) || p.check != nil && p.check.Settled() {
+			if s.isMoot(p) {
 				s.cancel(p)
 			}
 		}
@@ -67,6 +67,14 @@ func (s *Scheduler) Tick(now time.Duration) {
 	if !s.hasFree() {
 		s.rebalance()
 	}
+}
+
+// isMoot reports whether a packet's result is no longer needed.
+func (s *Scheduler) isMoot(p *packet) bool {
+	if p.check != nil {
+		return p.check.Settled()
+	}
+	return s.work.book.Covers(p.due()) || len(s.work.wanted.Inside(p.due())) == 0
 }
 
 // giveUpOn hands a quiet worker's packets to others. It keeps those that it has begun: if it was
@@ -133,7 +141,7 @@ func (s *Scheduler) stragglers() []straggler {
 		lanes := w.lanes()
 		finish := make([]float64, len(w.queue))
 		for i, p := range w.queue {
-			slow := straggler{packet: p, left: s.timeFor(w, p.rest), running: i < lanes}
+			slow := straggler{packet: p, left: s.forecast(p), running: i < lanes}
 			if slow.running {
 				slow.left -= float64(max(s.now-p.since-w.trip, 0))
 				slow.overdue = slow.left < 0
@@ -149,6 +157,16 @@ func (s *Scheduler) stragglers() []straggler {
 	}
 	slices.SortStableFunc(all, func(a, b straggler) int { return cmp.Compare(b.left, a.left) })
 	return all
+}
+
+// forecast is how many nanoseconds a packet should need after its last report. If it has come on
+// more slowly than its worker's speed suggests, the worker has other things to do.
+func (s *Scheduler) forecast(p *packet) float64 {
+	forecast := s.timeFor(p.worker, p.rest)
+	if done := p.rest.First - p.First; done > 0 && float64(done) >= p.worker.width() {
+		forecast = max(forecast, float64(p.since-p.began-p.worker.trip)*float64(p.rest.Len())/float64(done))
+	}
+	return forecast
 }
 
 // takeOver moves all or part of a packet towards an idle worker, if that should end the job sooner.
@@ -168,7 +186,7 @@ func (s *Scheduler) takeOver(slow straggler, taker *worker) bool {
 	if !p.whole && slow.left > 2*delay {
 		// Leave the worker what it has probably done, and its fair part of the remainder.
 		keep := 0.0
-		if own := s.timeFor(w, p.rest); !slow.overdue {
+		if own := s.forecast(p); !slow.overdue {
 			undone := slow.left / own
 			keep = (1 - undone + undone*(alone+delay)/(alone+delay+own)) * float64(p.rest.Len())
 		}

@@ -35,12 +35,20 @@ type worker struct {
 func (w *worker) isRelay() bool { return w.Pool > 0 }
 func (w *worker) below() int    { return max(w.placed, w.Pool) }
 
-// lanes is how many packets the worker computes at once. A relay puts its whole pool on one.
+// lanes is how many packets the worker can compute at once. A relay takes up as many as give each
+// of its threads a sample, which is one unless samples are few.
 func (w *worker) lanes() int {
-	if w.isRelay() {
-		return 1
+	if !w.isRelay() {
+		return max(w.Threads, 1)
 	}
-	return max(w.Threads, 1)
+	lanes, samples := 1, uint64(0)
+	for _, p := range w.queue[:min(len(w.queue), maxDepth)] {
+		if samples += p.rest.Len(); samples >= uint64(w.Threads) {
+			break
+		}
+		lanes++
+	}
+	return lanes
 }
 
 // width is how many threads compute one packet.
@@ -50,6 +58,8 @@ func (w *worker) width() float64 {
 	}
 	return 1
 }
+
+func (w *worker) isFull() bool { return len(w.queue) >= maxDepth*w.lanes() }
 
 func (w *worker) running() []*packet { return w.queue[:min(len(w.queue), w.lanes())] }
 
@@ -67,9 +77,9 @@ type packet struct {
 	owed bool
 	// copies is how many other workers were already stuck on these samples.
 	copies int
-	// sent is when it was assigned, and since when it last began or reported.
-	sent, since time.Duration
-	busy        time.Duration
+	// When it was assigned, when a thread took it up, and when it was last heard of.
+	sent, began, since time.Duration
+	busy               time.Duration
 
 	// A whole packet counts for nothing until it is finished, so its parts wait here. It is one of
 	// N-out-of-M, or replays some of a check.
@@ -129,7 +139,7 @@ func (s *Scheduler) trim(p *packet, end uint64) {
 // dequeue notes that a packet will take no more of its worker's time.
 func (s *Scheduler) dequeue(p *packet) {
 	w := p.worker
-	i := slices.Index(w.queue, p)
+	i, wereRunning := slices.Index(w.queue, p), len(w.running())
 	if i < 0 {
 		return
 	}
@@ -141,9 +151,10 @@ func (s *Scheduler) dequeue(p *packet) {
 		s.checks.backlog -= p.Len()
 	}
 	p.rest.End = 0
-	if lanes := w.lanes(); i < lanes && len(w.queue) >= lanes {
-		next := w.queue[lanes-1]
-		next.since = max(s.now, next.since)
+	if running := w.running(); i < wereRunning {
+		for _, next := range running[min(wereRunning-1, len(running)):] {
+			next.began, next.since = s.now, s.now
+		}
 	}
 	s.offer(w)
 }
