@@ -107,7 +107,7 @@ func (b *book) heardOf(info peer.AddrInfo) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	old := b.entries[keyOf(info.Addrs)]
-	if info.ID == "" || len(info.Addrs) == 0 || old != nil && (old.firsthand || old.ID == info.ID && len(old.Addrs) >= len(info.Addrs)) {
+	if info.ID == "" || len(info.Addrs) == 0 || old != nil && (old.firsthand || old.ID == info.ID && slices.EqualFunc(old.Addrs, info.Addrs, ma.Multiaddr.Equal)) {
 		return
 	}
 	if e := b.add(info); e != nil {

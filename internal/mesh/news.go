@@ -29,6 +29,8 @@ type news struct {
 	SeenAs []byte `cbor:",omitempty"`
 	// Moved has the sender's new addresses.
 	Moved *contact `cbor:",omitempty"`
+	// Lonely asks the receiver for Contacts.
+	Lonely bool `cbor:",omitempty"`
 	// Crowded asks the receiver to hang up if it can do without the sender.
 	Crowded bool `cbor:",omitempty"`
 }
@@ -68,6 +70,9 @@ func (m *Mesh) serveNews(from Peer, s network.Stream) {
 		}
 	}
 	_ = s.Close()
+	if n.Lonely {
+		_ = m.tell(m.ctx, from.ID, news{Contacts: m.book.sample(from.ID)}) // or it asks again
+	}
 	if n.Crowded {
 		m.hangUpIfSpare(from.ID)
 	}

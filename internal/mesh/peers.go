@@ -49,6 +49,7 @@ type link struct {
 	provisional bool     // its membership may yet expire
 	dialled     bool
 	dismissed   time.Time // when either end last found the link surplus
+	asked       time.Time // when we last asked it for contacts
 	reserved    time.Time // when it last agreed, or failed, to carry circuits to us
 	carries     bool
 }

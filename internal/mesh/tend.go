@@ -3,6 +3,7 @@ package mesh
 import (
 	"errors"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ const (
 
 	// crowd is how many idle neighbours a node keeps from any one network.
 	crowd          = 24
-	dismissalLasts = 30 * time.Second
+	dismissalLasts = 15 * time.Second
 
 	bookRecord = member.SwarmFolder + "/peers"
 )
@@ -80,6 +81,7 @@ func (m *Mesh) chores() {
 		m.events.push(Event{Kind: Moved})
 		m.probe(m.moved())
 	}
+	m.askForContacts()
 	m.thinCrowds()
 	m.saveBook()
 }
@@ -96,6 +98,20 @@ func (m *Mesh) probe(n news) {
 				_ = m.host.Network().ClosePeer(p.ID)
 			}
 		})
+	}
+}
+
+// askForContacts lets a node that is short of neighbours hear of members that
+// have come, or moved, since it connected. It asks less as the link ages.
+func (m *Mesh) askForContacts() {
+	links := m.snapshot()
+	if m.shortfall() == 0 || len(links) == 0 {
+		return
+	}
+	l := links[rand.N(len(links))]
+	if time.Since(l.asked) > min(time.Since(l.since)/2, maxRetry) {
+		m.withLink(l.peer.ID, func(l *link) { l.asked = time.Now() })
+		m.spawn(func() { _ = m.tell(m.ctx, l.peer.ID, news{Lonely: true}) }) // or it asks again
 	}
 }
 
