@@ -14,7 +14,9 @@ import (
 var preludeFiles embed.FS
 
 // importable maps the modules that a model may import to the prelude's.
-var importable = map[string]string{"math": "math"}
+var importable = map[string]string{
+	"math": "math", "random": "random", "scipy": "scipy", "scipy.stats": "scipy_stats",
+}
 
 // A module is the user's file or one of the prelude's.
 type module struct {

@@ -61,17 +61,17 @@ def is_gamma_pole(x: float) -> bool:
 
 
 def gamma(x: float) -> float:
-    y = exp_of_pair(_log_gamma(at_most(x, 200.0)))
+    y = exp_of_pair(log_gamma_pair(at_most(x, 200.0)))
     y = select(x < 0.0 and floor(0.5 * x) == 0.5 * floor(x) - 0.5, -y, y)
     return select(is_gamma_pole(x), select(x == 0.0, times_sign(INF, x), NAN), select(x == x, y, x))
 
 
 def lgamma(x: float) -> float:
-    y = select(x > 2.5599833278516383e305, INF, _log_gamma(x)[0])
+    y = select(x > 2.5599833278516383e305, INF, log_gamma_pair(x)[0])
     return select(is_gamma_pole(x), INF, select(x == x, y, x))
 
 
-def _log_gamma(x: float) -> Pair:
+def log_gamma_pair(x: float) -> Pair:
     """log|gamma(x)|."""
     y = _log_gamma_positive(fabs(x))
     if x < 0.0:

@@ -1,0 +1,70 @@
+"""The normal, t and chi-square distributions of scipy.stats. As there, bad parameters give NaN."""
+
+import libm_pairs as _pairs
+import tails as _tails
+from intrinsics import divide, new, select
+
+
+class _Family:
+    """A distribution that takes its parameters with each call, or is called to fix them."""
+
+    _standard: tuple  # pdf, cdf, sf, ppf and isf, of a value and the shape parameters
+    _bind: object  # turns parameters as given into (loc, scale, *shapes)
+
+    def __new__(cls, standard: tuple, bind: object) -> object:
+        return new(cls, standard, bind)
+
+    def __call__(self, *args: float, **named: float) -> object:
+        return _Family(self._standard, lambda: self._bind(*args, **named))
+
+    def pdf(self, x: float, *args: float, **named: float) -> float:
+        return _apply(_density, self._standard[0], x, self._bind(*args, **named))
+
+    def cdf(self, x: float, *args: float, **named: float) -> float:
+        return _apply(_area, self._standard[1], x, self._bind(*args, **named))
+
+    def sf(self, x: float, *args: float, **named: float) -> float:
+        return _apply(_area, self._standard[2], x, self._bind(*args, **named))
+
+    def ppf(self, q: float, *args: float, **named: float) -> float:
+        return _apply(_quantile, self._standard[3], q, self._bind(*args, **named))
+
+    def isf(self, q: float, *args: float, **named: float) -> float:
+        return _apply(_quantile, self._standard[4], q, self._bind(*args, **named))
+
+
+def _apply(shifted: object, standard: object, x: float, parameters: tuple) -> float:
+    def one(x: float, loc: float, scale: float, *shapes: float) -> float:
+        y = shifted(lambda z: standard(z, *(float(shape) for shape in shapes)), float(x), float(loc), float(scale))
+        return select(scale > 0, y, _pairs.NAN)
+
+    return one(x, *parameters)
+
+
+def _density(pdf: object, x: float, loc: float, scale: float) -> float:
+    return divide(_area(pdf, x, loc, scale), scale)
+
+
+def _area(cdf: object, x: float, loc: float, scale: float) -> float:
+    return cdf(divide(x - loc, scale))
+
+
+def _quantile(ppf: object, q: float, loc: float, scale: float) -> float:
+    return ppf(q) * scale + loc
+
+
+def _symmetric(pdf: object, sf: object, isf: object) -> tuple:
+    return pdf, lambda x, *shapes: sf(-x, *shapes), sf, lambda q, *shapes: -isf(q, *shapes), isf
+
+
+def _located(loc: float = 0.0, scale: float = 1.0) -> tuple:
+    return loc, scale
+
+
+def _with_df(df: float, loc: float = 0.0, scale: float = 1.0) -> tuple:
+    return loc, scale, df
+
+
+norm = _Family(_symmetric(_tails.normal_pdf, _tails.normal_sf, lambda q: -_tails.normal_ppf(q)), _located)
+t = _Family(_symmetric(_tails.t_pdf, _tails.t_sf, _tails.t_isf), _with_df)
+chi2 = _Family((_tails.chi2_pdf, _tails.chi2_cdf, _tails.chi2_sf, _tails.chi2_ppf, _tails.chi2_isf), _with_df)
