@@ -59,8 +59,11 @@ func Encode(value any) (Block, error) {
 	if err != nil {
 		return Block{}, err
 	}
-	return newBlock(cid.DagCBOR, data), nil
+	return Encoded(data), nil
 }
+
+// Encoded returns as a block what Marshal has already encoded.
+func Encoded(data []byte) Block { return newBlock(cid.DagCBOR, data) }
 
 // Raw returns data as a block with no structure.
 func Raw(data []byte) Block { return newBlock(cid.Raw, data) }

@@ -144,28 +144,41 @@ func Load(get Getter, id cid.Cid) (*Named, error) {
 	j := Job{Samples: root.Samples, Quorum: root.Quorum}
 	sources := map[dagcbor.Link]string{}
 	for _, link := range root.Series {
-		var s seriesBlock
-		if err := load(get, link.Cid, KindSeries, &s); err != nil {
+		series, err := loadSeries(get, link.Cid, sources)
+		if err != nil {
 			return nil, err
 		}
-		if _, seen := sources[s.Source]; !seen {
-			source, err := get(s.Source.Cid)
-			if err != nil {
-				return nil, err
-			}
-			sources[s.Source] = string(source)
-		}
-		j.Series = append(j.Series, Series{
-			Model:  Model{File: s.File, Source: sources[s.Source], Function: s.Function},
-			Params: mapParams(s.Params, readFloat), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
-			MaxSteps: s.MaxSteps, Numerics: s.Numerics,
-		})
+		j.Series = append(j.Series, series)
 	}
 	named, err := j.Name()
 	if err == nil && named.ID != id {
 		return nil, fmt.Errorf("job %s is not in this release's encoding", id)
 	}
 	return named, err
+}
+
+// LoadSeries reads the series with the given CID.
+func LoadSeries(get Getter, id cid.Cid) (Series, error) {
+	return loadSeries(get, id, map[dagcbor.Link]string{})
+}
+
+func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string) (Series, error) {
+	var s seriesBlock
+	if err := load(get, id, KindSeries, &s); err != nil {
+		return Series{}, err
+	}
+	if _, seen := sources[s.Source]; !seen {
+		source, err := get(s.Source.Cid)
+		if err != nil {
+			return Series{}, err
+		}
+		sources[s.Source] = string(source)
+	}
+	return Series{
+		Model:  Model{File: s.File, Source: sources[s.Source], Function: s.Function},
+		Params: mapParams(s.Params, readFloat), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
+		MaxSteps: s.MaxSteps, Numerics: s.Numerics,
+	}, nil
 }
 
 // mapParams copies params, passing each value, and each element of a list, through convert.

@@ -8,7 +8,7 @@ import (
 
 // Limits of one job.
 const (
-	MaxSamples     = 1 << 62
+	MaxSamples     = 1 << 62   // in all of its series
 	MaxSeed        = 1<<53 - 1 // the largest that JSON readers keep exactly
 	MaxSeries      = 1 << 16
 	MaxSourceBytes = 1 << 20
@@ -16,6 +16,9 @@ const (
 )
 
 // A Job asks for the same number of samples from each of its series.
+//
+// Its samples lie on one line of positions, series after series, so that one scheduler and one
+// ledger serve any job. The positions of the first series are its sample numbers.
 type Job struct {
 	Series  []Series
 	Samples uint64
@@ -27,6 +30,8 @@ type Job struct {
 type Quorum struct {
 	Needed  uint64 `cbor:"needed"`
 	Offered uint64 `cbor:"offered"`
+	// Auto holds back the packets that the completion rate does not call for.
+	Auto bool `cbor:"auto"`
 }
 
 // HasQuorum reports whether the job is N-out-of-M.
@@ -40,6 +45,18 @@ func (j Job) End() uint64 {
 	return j.Samples
 }
 
+// Origin is the position of a series' sample 0.
+func (j Job) Origin(series int) uint64 { return uint64(series) * j.stride() }
+
+// Locate returns the series and the sample at a position.
+func (j Job) Locate(position uint64) (series int, sample uint64) {
+	return int(position / j.stride()), position % j.stride()
+}
+
+// stride is a power of two, so that a span keeps its alignment from job to job. It leaves a gap
+// after each series, so that no finished span ever covers two.
+func (j Job) stride() uint64 { return 1 << bits.Len64(j.End()) }
+
 // Total is the number of samples in all of the job's series.
 func (j Job) Total() uint64 { return j.Samples * uint64(len(j.Series)) }
 
@@ -49,7 +66,7 @@ func (j Job) Validate() error {
 		return fmt.Errorf("a job has 1 to %d series, not %d", MaxSeries, len(j.Series))
 	}
 	if j.Samples == 0 || exceeds(j.Samples, uint64(len(j.Series))) {
-		return fmt.Errorf("a job has 1 to 2^62 samples, not %d", j.Samples)
+		return fmt.Errorf("a job has 1 to 2^62 samples, not %d at each of %d points", j.Samples, len(j.Series))
 	}
 	for _, series := range j.Series {
 		if series.Seed > MaxSeed {

@@ -84,9 +84,9 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 		"not a job":          "text",
 		"version 9":          jobBlock{header: header{KindJob, 9}},
 		"1 to 2^62 samples":  jobBlock{header: newHeader(KindJob), Series: links},
-		"equal packets":      jobBlock{header: newHeader(KindJob), Series: links, Samples: 10, Quorum: Quorum{3, 4}},
-		"maximum of 5":       jobBlock{header: newHeader(KindJob), Series: links, Samples: 10, Quorum: Quorum{5, 4}},
-		"pass the limit":     jobBlock{header: newHeader(KindJob), Series: links, Samples: 1 << 62, Quorum: Quorum{1, 4}},
+		"equal packets":      jobBlock{header: newHeader(KindJob), Series: links, Samples: 10, Quorum: Quorum{Needed: 3, Offered: 4}},
+		"maximum of 5":       jobBlock{header: newHeader(KindJob), Series: links, Samples: 10, Quorum: Quorum{Needed: 5, Offered: 4}},
+		"pass the limit":     jobBlock{header: newHeader(KindJob), Series: links, Samples: 1 << 62, Quorum: Quorum{Needed: 1, Offered: 4}},
 		"release's encoding": map[string]any{"kind": KindJob, "version": 1, "series": links, "samples": 1, "extra": 1},
 	} {
 		block, err := dagcbor.Encode(value)
@@ -95,6 +95,19 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 		}
 		if _, err := Load(getterOf(append(named.Blocks, block)...), block.CID); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestSeriesNeverTouchOnTheLine(t *testing.T) {
+	for _, samples := range []uint64{1, 2, 1000, 1024, MaxSamples / 2} {
+		j := example()
+		j.Samples = samples
+		if j.Origin(0) != 0 || j.Origin(1) <= samples || j.Origin(1)+samples > 1<<63 {
+			t.Errorf("%d samples: the second series starts at %d", samples, j.Origin(1))
+		}
+		if series, sample := j.Locate(j.Origin(1) + samples - 1); series != 1 || sample != samples-1 {
+			t.Errorf("%d samples: the last is sample %d of series %d", samples, sample, series)
 		}
 	}
 }

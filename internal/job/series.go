@@ -5,6 +5,9 @@ package job
 // samplers, the maths functions and the meaning of the language.
 const Numerics = 1
 
+// DefaultGenerator is the generator that a series draws from unless the job says otherwise.
+const DefaultGenerator = "ars7"
+
 // DefaultMaxSteps is how many loop iterations one sample may take unless the job says otherwise.
 const DefaultMaxSteps = 1_000_000_000
 

@@ -1,0 +1,37 @@
+package job
+
+import (
+	"github.com/ipfs/go-cid"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
+)
+
+// A Checkpoint says how far a job has come. The final one is the job's receipt.
+type Checkpoint struct {
+	Job dagcbor.Link `cbor:"job"`
+	// Ledger is the tree of the job's finished positions, their tallies and their authors.
+	Ledger  dagcbor.Link `cbor:"ledger"`
+	Samples uint64       `cbor:"samples"`
+	Final   bool         `cbor:"final"`
+}
+
+type checkpointBlock struct {
+	header
+	Checkpoint
+}
+
+// Encode returns the checkpoint as a block.
+func (c Checkpoint) Encode() dagcbor.Block {
+	block, err := dagcbor.Encode(checkpointBlock{newHeader(KindCheckpoint), c})
+	if err != nil {
+		panic(err) // a checkpoint holds nothing that CBOR lacks
+	}
+	return block
+}
+
+// LoadCheckpoint reads the checkpoint with the given CID.
+func LoadCheckpoint(get Getter, id cid.Cid) (Checkpoint, error) {
+	var block checkpointBlock
+	err := load(get, id, KindCheckpoint, &block)
+	return block.Checkpoint, err
+}

@@ -1,0 +1,69 @@
+package job
+
+import (
+	"fmt"
+
+	"github.com/ipfs/go-cid"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
+)
+
+// MaxSubmissionBytes keeps a submission small enough to gossip.
+const MaxSubmissionBytes = 8 << 10
+
+// Terms are the choices of a run that never change its answer. Whoever leads the job keeps to them.
+type Terms struct {
+	Name    string `cbor:"name,omitempty"`
+	Factor  int    `cbor:"factor,omitempty"`
+	Packets uint64 `cbor:"packets,omitempty"`
+	Width   uint64 `cbor:"width,omitempty"`
+	// Local keeps the job on the submitter's machine, also when it is resumed.
+	Local bool `cbor:"local,omitempty"`
+	// Priority orders one submitter's jobs; the highest runs first.
+	Priority int `cbor:"priority,omitempty"`
+}
+
+// A Submission is one request to run a job. It travels signed by its submitter, and every member
+// may read it, so it holds nothing of the model but the name of its file.
+type Submission struct {
+	Job       dagcbor.Link `cbor:"job"`
+	Submitter [32]byte     `cbor:"submitter"`
+	Nonce     [16]byte     `cbor:"nonce"`
+	Model     string       `cbor:"model"`
+	Samples   uint64       `cbor:"samples"`
+	Numerics  int          `cbor:"numerics"`
+	Terms     Terms        `cbor:"terms"`
+}
+
+type submissionBlock struct {
+	header
+	Submission
+}
+
+// Encode returns the submission as a block.
+func (s Submission) Encode() (dagcbor.Block, error) {
+	block, err := dagcbor.Encode(submissionBlock{newHeader(KindSubmission), s})
+	if err != nil {
+		return block, err
+	}
+	return block, checkSubmissionSize(block.Data)
+}
+
+// DecodeSubmission reads what Encode wrote, and returns its CID too.
+func DecodeSubmission(data []byte) (Submission, cid.Cid, error) {
+	var block submissionBlock
+	if err := checkSubmissionSize(data); err != nil {
+		return Submission{}, cid.Undef, err
+	}
+	if err := decode(data, KindSubmission, &block); err != nil {
+		return Submission{}, cid.Undef, err
+	}
+	return block.Submission, dagcbor.Encoded(data).CID, nil
+}
+
+func checkSubmissionSize(data []byte) error {
+	if len(data) > MaxSubmissionBytes {
+		return fmt.Errorf("the job's name and conditions take %d bytes, and the limit is %d", len(data), MaxSubmissionBytes)
+	}
+	return nil
+}
