@@ -1,0 +1,48 @@
+package protocol
+
+import (
+	"fmt"
+
+	"github.com/ipfs/go-cid"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
+)
+
+// Blocks returns the messages that carry the given blocks.
+func Blocks(blocks []dagcbor.Block) []Message {
+	messages := make([]Message, len(blocks))
+	for i, block := range blocks {
+		messages[i] = &Block{Raw: block.CID.Type() == cid.Raw, Data: block.Data}
+	}
+	return messages
+}
+
+// A Bundle is the blocks that a peer has sent, each under the CID of its own bytes.
+type Bundle map[cid.Cid][]byte
+
+// Get returns a block.
+func (b Bundle) Get(id cid.Cid) ([]byte, error) {
+	if data, ok := b[id]; ok {
+		return data, nil
+	}
+	return nil, fmt.Errorf("the peer did not send block %s", id)
+}
+
+// ReceiveBundle adds Blocks to the bundle until another message comes, and returns that.
+func (c *Conn) ReceiveBundle(bundle Bundle) (Message, error) {
+	const overhead = 128 // so that empty blocks count too
+	for size := 0; size <= MaxBundleBytes; {
+		m, err := c.Next()
+		sent, ok := m.(*Block)
+		if !ok {
+			return m, err
+		}
+		name := dagcbor.Encoded
+		if sent.Raw {
+			name = dagcbor.Raw
+		}
+		bundle[name(sent.Data).CID] = sent.Data
+		size += len(sent.Data) + overhead
+	}
+	return nil, fmt.Errorf("the peer sent over %d bytes of blocks", MaxBundleBytes)
+}
