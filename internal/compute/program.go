@@ -1,0 +1,123 @@
+package compute
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/sim"
+	"github.com/montemesh/montemesh/internal/tally"
+)
+
+// keptModels bounds the memory that a long sweep takes.
+const keptModels = 256
+
+// A Program is a job made ready to run. It compiles each series when that is first needed.
+type Program struct {
+	Job *job.Named
+
+	mu     sync.Mutex
+	models map[int]func() (*sim.Model, error)
+}
+
+// A Point describes one series of a job.
+type Point struct {
+	Outputs []string
+	Params  map[string]any // every parameter, with the value in force
+}
+
+// NewProgram returns the job's program, or why this node cannot compute the job's first series.
+func NewProgram(j *job.Named) (*Program, error) {
+	for _, series := range j.Series {
+		if series.Numerics != job.Numerics {
+			return nil, fmt.Errorf("the job needs numerics version %d, and this release has version %d", series.Numerics, job.Numerics)
+		}
+		if series.Generator != job.DefaultGenerator {
+			return nil, fmt.Errorf("models draw from the generator %s, not from %q", job.DefaultGenerator, series.Generator)
+		}
+	}
+	p := &Program{Job: j, models: map[int]func() (*sim.Model, error){}}
+	_, err := p.Model(0)
+	return p, err
+}
+
+// Model returns a series, compiled.
+func (p *Program) Model(series int) (*sim.Model, error) {
+	p.mu.Lock()
+	compile := p.models[series]
+	if compile == nil {
+		if len(p.models) == keptModels {
+			clear(p.models)
+		}
+		compile = sync.OnceValues(func() (*sim.Model, error) { return sim.Compile(p.Job.Series[series]) })
+		p.models[series] = compile
+	}
+	p.mu.Unlock()
+	return compile()
+}
+
+// Points compiles every series, so that a fault in any of them is found before the work starts.
+func (p *Program) Points() ([]Point, error) {
+	points := make([]Point, len(p.Job.Series))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range points {
+		group.Go(func() error {
+			model, err := p.Model(i)
+			if err != nil {
+				return err
+			}
+			points[i] = Point{Outputs: model.Outputs(), Params: map[string]any{}}
+			for _, param := range model.Params() {
+				points[i].Params[param.Name] = param.Value
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	for _, point := range points {
+		if first, other := len(points[0].Outputs), len(point.Outputs); other != first {
+			return nil, fmt.Errorf("the points of a sweep need the same number of outputs, and these have %d and %d", first, other)
+		}
+	}
+	return points, nil
+}
+
+// NewRunner returns a runner of the job's positions, which its errors name in place of samples.
+func (p *Program) NewRunner() sim.Runner { return &runner{program: p} }
+
+type runner struct {
+	program *Program
+	series  int
+	inner   sim.Runner
+}
+
+func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, error) {
+	j := r.program.Job
+	series, sample := j.Locate(first)
+	origin := first - sample
+	if series < 0 || series >= len(j.Series) || end-origin > j.End() {
+		return nil, fmt.Errorf("positions %d to %d are not in the job", first, end)
+	}
+	if r.inner == nil || r.series != series {
+		model, err := r.program.Model(series)
+		if err != nil {
+			return nil, err
+		}
+		r.series, r.inner = series, model.NewRunner()
+	}
+	result, err := r.inner.Run(ctx, sample, end-origin)
+	if failed := (*sim.SampleError)(nil); errors.As(err, &failed) {
+		moved := *failed
+		moved.Sample += origin
+		return nil, &moved
+	}
+	return result, err
+}

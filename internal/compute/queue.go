@@ -1,0 +1,226 @@
+package compute
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/montemesh/montemesh/internal/sched"
+	"github.com/montemesh/montemesh/internal/sim"
+	"github.com/montemesh/montemesh/internal/tally"
+)
+
+// Config says what a Queue computes, and for whom. The queue holds no lock while it calls back.
+type Config struct {
+	Submitter string
+	Priority  int
+	NewRunner func() sim.Runner
+	// Report gets each report, and the number of packets that have yet to start.
+	Report func(report sched.Report, waiting int)
+	// Resized says that the machine's number of threads has changed.
+	Resized func()
+	// Broken gets a runner's error that is no fault of the model. The packet is handed back.
+	Broken func(error)
+}
+
+// A Queue computes one job's packets, in order, one on each thread.
+type Queue struct {
+	machine *Machine
+	config  Config
+	share   *share
+	running sync.WaitGroup
+
+	mu      sync.Mutex
+	changed sync.Cond
+	size    int // the most threads; 0 once closed
+	threads []*thread
+	idle    int
+	packets []sched.Packet
+}
+
+// A thread is a goroutine of a queue. The queue's lock guards its packet.
+type thread struct {
+	turn    turn
+	used    time.Duration // since the turn was last charged
+	runner  sim.Runner
+	retired bool
+
+	busy      bool
+	packet    uint64
+	progress  sched.Progress
+	ctx       context.Context
+	interrupt context.CancelFunc
+}
+
+// Open returns an empty queue, which must be closed.
+func (m *Machine) Open(config Config) *Queue {
+	q := &Queue{machine: m, config: config}
+	q.changed.L = &q.mu
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	var threads int
+	q.share, threads = m.add(q)
+	q.size = max(threads, 1)
+	return q
+}
+
+// Take adds a packet, and returns how many have yet to start.
+func (q *Queue) Take(packet sched.Packet) (waiting int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.packets = append(q.packets, packet)
+	q.staff()
+	q.changed.Signal()
+	return len(q.packets)
+}
+
+// staff starts threads for the packets that no idle one will take.
+func (q *Queue) staff() {
+	for len(q.threads) < q.size && q.idle < len(q.packets) {
+		t := &thread{turn: turn{share: q.share, granted: make(chan struct{}, 1)}}
+		q.threads = append(q.threads, t)
+		q.idle++
+		q.running.Go(func() { q.work(t) })
+	}
+}
+
+// Trim makes a packet end at end. If that leaves nothing of one that has yet to start, Trim returns
+// its last report, and does not call back.
+func (q *Queue) Trim(packet, end uint64) (last sched.Report, dropped bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, t := range q.threads {
+		if t.busy && t.packet == packet && t.progress.Trim(end) {
+			t.interrupt()
+		}
+	}
+	i := slices.IndexFunc(q.packets, func(p sched.Packet) bool { return p.ID == packet })
+	if i < 0 {
+		return last, false
+	}
+	if q.packets[i].End = min(q.packets[i].End, end); !q.packets[i].Empty() {
+		return last, false
+	}
+	q.packets = slices.Delete(q.packets, i, i+1)
+	return sched.Report{Packet: packet, Last: true}, true
+}
+
+// Close stops the threads, which report the parts that they have finished, and waits for them.
+func (q *Queue) Close() {
+	q.machine.remove(q)
+	q.mu.Lock()
+	q.size = 0
+	q.retire(0)
+	q.mu.Unlock()
+	q.running.Wait()
+}
+
+func (q *Queue) resize() {
+	var returned []sched.Packet
+	q.mu.Lock()
+	if threads := q.machine.Threads(); q.size > 0 {
+		if threads < q.size {
+			returned, q.packets = q.packets, nil
+		}
+		q.size = max(threads, 1)
+		q.retire(threads)
+		q.staff()
+	}
+	q.mu.Unlock()
+	q.config.Resized()
+	for _, packet := range returned {
+		q.config.Report(sched.Report{Packet: packet.ID, Last: true}, 0)
+	}
+}
+
+// retire ends all but so many threads.
+func (q *Queue) retire(keep int) {
+	keep = min(keep, len(q.threads))
+	for _, t := range q.threads[keep:] {
+		t.retired = true
+		if t.busy {
+			t.progress.Trim(0)
+			t.interrupt()
+		} else {
+			q.idle--
+		}
+	}
+	q.threads = q.threads[:keep]
+	q.changed.Broadcast()
+}
+
+func (q *Queue) work(t *thread) {
+	t.runner = q.config.NewRunner()
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for !t.retired {
+		if len(q.packets) == 0 {
+			q.rest(t)
+			q.changed.Wait()
+			continue
+		}
+		q.begin(t)
+		q.compute(t)
+	}
+	q.rest(t)
+	if t.interrupt != nil {
+		t.interrupt()
+	}
+}
+
+func (q *Queue) rest(t *thread) {
+	q.machine.release(&t.turn, t.used)
+	t.used = 0
+}
+
+func (q *Queue) begin(t *thread) {
+	t.busy, t.packet, t.progress = true, q.packets[0].ID, sched.Start(q.packets[0])
+	q.packets = q.packets[1:]
+	q.idle--
+	if t.ctx == nil || t.ctx.Err() != nil {
+		t.ctx, t.interrupt = context.WithCancel(context.Background())
+	}
+}
+
+// compute works through the thread's packet. It has the lock, except while it waits, runs or reports.
+func (q *Queue) compute(t *thread) {
+	for span := t.progress.Next(); !span.Empty(); span = t.progress.Next() {
+		q.mu.Unlock()
+		result, err := q.run(t, span.First, span.End)
+		q.mu.Lock()
+		if failed := (*sim.SampleError)(nil); errors.As(err, &failed) {
+			t.progress.Fail(failed.Sample, failed)
+		} else if err != nil {
+			break
+		} else if t.progress.Add(result, t.used) {
+			q.report(t.progress.Report())
+		}
+	}
+	if t.busy = false; !t.retired {
+		q.idle++
+	}
+	q.report(t.progress.Close())
+}
+
+func (q *Queue) run(t *thread, first, end uint64) (*tally.Tally, error) {
+	granted := q.machine.take(&t.turn, t.used, t.ctx.Done())
+	if t.used = 0; !granted {
+		return nil, t.ctx.Err()
+	}
+	start := time.Now()
+	result, err := t.runner.Run(t.ctx, first, end)
+	t.used = time.Since(start)
+	if failed := (*sim.SampleError)(nil); err != nil && t.ctx.Err() == nil && !errors.As(err, &failed) {
+		q.config.Broken(err)
+	}
+	return result, err
+}
+
+func (q *Queue) report(report sched.Report) {
+	waiting := len(q.packets)
+	q.mu.Unlock()
+	defer q.mu.Lock()
+	q.config.Report(report, waiting)
+}
