@@ -1,0 +1,221 @@
+// Package store keeps jobs and their checkpoints in a home: the owner's own for good, and other
+// submitters' within their quotas. A Store may be shared by goroutines and its home by processes.
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ipfs/go-cid"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
+	"github.com/montemesh/montemesh/internal/home"
+	"github.com/montemesh/montemesh/internal/job"
+)
+
+// The folders of records.
+const (
+	ownFolder    = "jobs"   // JOB
+	copiesFolder = "copies" // JOB.SUBMITTER
+	seriesFolder = "series" // SERIES/JOB, for each own job
+	trailsFolder = "trails" // JOB.NUMBER
+)
+
+// kept is how many of a job's checkpoints are kept, in case the newest is damaged.
+const kept = 3
+
+// A State says where a job stands.
+type State string
+
+// The states. A job whose lead died is still recorded as running.
+const (
+	Running   State = "running"
+	Stopped   State = "stopped"
+	Finished  State = "finished"
+	Failed    State = "failed"
+	Cancelled State = "cancelled"
+)
+
+// Status is what is recorded of a job besides its checkpoints.
+type Status struct {
+	State State
+	Terms job.Terms
+	// Submission is the signed submission under which other members may have the job. A job that
+	// ran on this machine alone has none.
+	Submission []byte
+	Term       uint64
+	// For names the submitter of a copy, and is empty for the owner's own job.
+	For string
+	// Spare marks a copy that may be evicted.
+	Spare bool
+}
+
+// A Record is all that the home knows of a job without reading a block.
+type Record struct {
+	Status
+	Job         dagcbor.Link
+	Model       string
+	Done, Total uint64
+	// Recent has the last few checkpoints, the newest first.
+	Recent []stored
+	// Receipt is the latest final checkpoint, which outlasts an unfinished second run.
+	Receipt dagcbor.Link
+	Pruned  int
+}
+
+// stored is a checkpoint's own blocks, the checkpoint itself last.
+type stored []dagcbor.Link
+
+func (s stored) id() cid.Cid { return s[len(s)-1].Cid }
+
+func (r Record) name() string {
+	if r.For == "" {
+		return ownFolder + "/" + r.Job.String()
+	}
+	return copiesFolder + "/" + r.Job.String() + "." + r.For
+}
+
+func (r Record) holding() string { return strings.ReplaceAll(r.name(), "/", "-") }
+
+// A Store is the jobs of one home.
+type Store struct{ home *home.Home }
+
+// New returns the store of a home.
+func New(h *home.Home) *Store { return &Store{h} }
+
+// Get returns a block.
+func (s *Store) Get(id cid.Cid) ([]byte, error) { return s.home.Get(id) }
+
+// Save records a checkpoint. If it fails, what was stored before stays as it was.
+func (s *Store) Save(snapshot *Snapshot, status Status) error {
+	r := Record{Status: status, Job: dagcbor.Link{Cid: snapshot.Job.ID}}
+	known := s.home.Read(r.name(), &r) == nil // a damaged record starts again
+	r.Status, r.Model = status, snapshot.Job.Series[0].Model.File
+	r.Done, r.Total = snapshot.Samples, snapshot.Job.Total()
+
+	var newest stored
+	for _, block := range snapshot.own {
+		newest = append(newest, dagcbor.Link{Cid: block.CID})
+	}
+	r.Recent = slices.DeleteFunc(r.Recent, func(old stored) bool { return old.id() == snapshot.ID })
+	r.Recent = slices.Insert(r.Recent, 0, newest)
+	if len(r.Recent) > kept {
+		if err := s.prune(&r); err != nil {
+			return err
+		}
+	}
+	if err := s.hold(r.holding(), r.Status, snapshot, r.Recent...); err != nil {
+		return err
+	}
+	if snapshot.Final {
+		r.Receipt = dagcbor.Link{Cid: snapshot.ID}
+		if r.For == "" {
+			if err := s.hold("receipt-"+snapshot.ID.String(), r.Status, snapshot, newest); err != nil {
+				return err
+			}
+		}
+	}
+	if !known && r.For == "" {
+		if err := s.index(snapshot.Job); err != nil {
+			return err
+		}
+	}
+	return s.home.Write(r.name(), r)
+}
+
+// hold keeps the job and the given checkpoints. It writes only the blocks that are missing or damaged.
+func (s *Store) hold(name string, status Status, snapshot *Snapshot, checkpoints ...stored) error {
+	holding := home.Holding{Name: name, For: status.For, Expendable: status.Spare && status.For != ""}
+	for _, block := range snapshot.Job.Blocks {
+		holding.Blocks = append(holding.Blocks, block.CID)
+	}
+	for _, link := range slices.Concat(checkpoints...) {
+		holding.Blocks = append(holding.Blocks, link.Cid)
+	}
+	return s.home.Hold(holding, snapshot.Blocks()...)
+}
+
+// Records returns the home's records of a job, its own first.
+func (s *Store) Records(id cid.Cid) []Record {
+	return append(s.read(ownFolder, id.String()), s.list(copiesFolder, id.String()+".")...)
+}
+
+// Own returns the records of the owner's jobs.
+func (s *Store) Own() []Record { return s.list(ownFolder, "") }
+
+// Copies returns the records of the jobs that are held for others.
+func (s *Store) Copies() []Record { return s.list(copiesFolder, "") }
+
+func (s *Store) list(folder, prefix string) []Record {
+	names, _ := s.home.List(folder) // what cannot be read is as good as missing
+	return s.read(folder, slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) })...)
+}
+
+func (s *Store) read(folder string, names ...string) (records []Record) {
+	for _, name := range names {
+		var r Record
+		if s.home.Read(folder+"/"+name, &r) == nil {
+			records = append(records, r)
+		}
+	}
+	return records
+}
+
+// Latest loads the record's best checkpoint that is whole. The error says why any better one was
+// passed over, so it may come with a result.
+func (s *Store) Latest(r Record, known *job.Named) (*Book, *Snapshot, error) {
+	var candidates []cid.Cid
+	if r.Receipt.Defined() {
+		candidates = append(candidates, r.Receipt.Cid)
+	}
+	for _, checkpoint := range r.Recent {
+		candidates = append(candidates, checkpoint.id())
+	}
+	var damage error
+	for _, id := range candidates {
+		book, snapshot, err := Load(s.Get, id, known)
+		if err == nil {
+			return book, snapshot, damage
+		}
+		damage = cmp.Or(damage, fmt.Errorf("checkpoint %s cannot be read: %w", id, err))
+	}
+	return nil, nil, damage
+}
+
+// OwnLatest is Latest for the owner's record of a job, if there is one.
+func (s *Store) OwnLatest(j *job.Named) (*Book, *Snapshot, error) {
+	for _, r := range s.read(ownFolder, j.ID.String()) {
+		return s.Latest(r, j)
+	}
+	return nil, nil, nil
+}
+
+// Lead marks a job as run by this process, unless another that shares the home has marked it.
+func (s *Store) Lead(id cid.Cid) (release func(), elsewhere bool) {
+	release, locked, err := s.home.TryLock("job-" + id.String())
+	if !locked {
+		return func() {}, err == nil
+	}
+	return release, false
+}
+
+// Led reports whether a live process has marked the job with Lead.
+func (s *Store) Led(id cid.Cid) bool {
+	release, elsewhere := s.Lead(id)
+	release()
+	return elsewhere
+}
+
+// Tidy frees the room that nothing holds, and forgets the copies that were evicted.
+func (s *Store) Tidy() error {
+	err := s.home.Tidy()
+	for _, r := range s.Copies() {
+		if !s.home.Has(r.Recent[0].id()) && r.Spare {
+			err = errors.Join(err, s.home.Remove(r.name()), s.home.Release(r.holding()), s.forgetTrail(r))
+		}
+	}
+	return err
+}
