@@ -1,0 +1,117 @@
+package board
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/network"
+	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/multiformats/go-multiaddr"
+
+	"github.com/montemesh/montemesh/internal/mesh"
+	"github.com/montemesh/montemesh/protocol"
+)
+
+// farewell is how long a node that is closing waits for its last messages to arrive.
+const farewell = 250 * time.Millisecond
+
+// A Link carries the protocol's messages over a mesh, and owns the goroutines that do so.
+type Link struct {
+	Mesh *mesh.Mesh
+
+	ctx     context.Context
+	stop    context.CancelFunc
+	mu      sync.Mutex
+	closed  bool
+	running sync.WaitGroup
+}
+
+// NewLink takes over a mesh.
+func NewLink(m *mesh.Mesh) *Link {
+	ctx, stop := context.WithCancel(context.Background())
+	return &Link{Mesh: m, ctx: ctx, stop: stop}
+}
+
+// Go runs f on a goroutine that Close waits for. Once Close has begun, f's context has ended.
+func (l *Link) Go(f func(context.Context)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		go f(l.ctx)
+	} else {
+		l.running.Go(func() { f(l.ctx) })
+	}
+}
+
+// Handle serves a protocol. The Conn is closed when the handler returns.
+func (l *Link) Handle(id string, pulse time.Duration, handler func(context.Context, mesh.Peer, *protocol.Conn)) {
+	l.Mesh.Handle(id, func(from mesh.Peer, stream network.Stream) {
+		l.Go(func(ctx context.Context) {
+			conn := protocol.NewConn(stream, pulse)
+			defer conn.Close()
+			handler(ctx, from, conn)
+		})
+	})
+}
+
+// Dial opens a stream of a protocol, connecting first if need be.
+func (l *Link) Dial(ctx context.Context, to peer.AddrInfo, id string, pulse time.Duration) (mesh.Peer, *protocol.Conn, error) {
+	ctx, cancel := context.WithTimeout(ctx, protocol.Silence)
+	defer cancel()
+	remote, err := l.Mesh.Connect(ctx, to)
+	if err != nil {
+		return remote, nil, err
+	}
+	stream, err := l.Mesh.NewStream(ctx, to.ID, id)
+	if err != nil {
+		return remote, nil, err
+	}
+	return remote, protocol.NewConn(stream, pulse), nil
+}
+
+// Hangup closes a Conn without waiting for its peer.
+func (l *Link) Hangup(conn *protocol.Conn, last ...protocol.Message) {
+	conn.End(last...)
+	l.Go(func(context.Context) { conn.Close() })
+}
+
+// Close gives the streams a moment to end, closes the mesh and waits for the goroutines.
+func (l *Link) Close() error {
+	l.mu.Lock()
+	l.closed = true
+	l.mu.Unlock()
+	l.stop()
+	ended := make(chan struct{})
+	go func() {
+		l.running.Wait()
+		close(ended)
+	}()
+	select {
+	case <-ended:
+	case <-time.After(farewell):
+	}
+	err := l.Mesh.Close()
+	<-ended
+	return err
+}
+
+// AddressOf returns a peer's address as it goes on the wire.
+func AddressOf(info peer.AddrInfo) protocol.Address {
+	address := protocol.Address{Peer: []byte(info.ID)}
+	for _, addr := range info.Addrs[:min(len(info.Addrs), protocol.MaxAddrs)] {
+		address.Addrs = append(address.Addrs, addr.Bytes())
+	}
+	return address
+}
+
+// ParseAddress undoes AddressOf. It passes over the multiaddresses that this release cannot read.
+func ParseAddress(address protocol.Address) (info peer.AddrInfo, err error) {
+	for _, data := range address.Addrs {
+		if addr, err := multiaddr.NewMultiaddrBytes(data); err == nil {
+			info.Addrs = append(info.Addrs, addr)
+		}
+	}
+	info.ID, err = peer.IDFromBytes(address.Peer)
+	return info, err
+}
