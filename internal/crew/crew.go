@@ -1,0 +1,269 @@
+// Package crew drives a scheduler: it tells it what this machine's threads and the volunteers
+// report, and carries out its actions. A run on one machine, a lead and a relay each have a Crew.
+//
+// A Crew has no goroutine of its own. Whoever brings an event handles it under the crew's lock, and
+// nothing done under that lock waits for a peer or a disk.
+package crew
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/compute"
+	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/sched"
+	"github.com/montemesh/montemesh/internal/sim"
+	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/protocol"
+)
+
+// laneWidth is how many samples cost the lane engine no more than one.
+const laneWidth = 16
+
+// A Host is what a node gives to every job that it works on.
+type Host struct {
+	// ID names this node's threads in a ledger.
+	ID      string
+	Machine *compute.Machine
+	FanIn   int
+	// WrapRunner, if set, wraps each runner.
+	WrapRunner func(sim.Runner) sim.Runner
+	Desk       Desk
+}
+
+// A Task is one job as a node works on it.
+type Task struct {
+	Program *compute.Program
+	Terms   job.Terms
+	// Submission is nil for a job that stays on this machine.
+	Submission *board.Submission
+	Events     event.Sink
+}
+
+// Config returns the task's choices as the scheduler takes them.
+func (t Task) Config() sched.Config {
+	j := t.Program.Job
+	config := sched.Config{
+		Factor: t.Terms.Factor, Width: laneWidth, Batch: 20 * sim.Width,
+		Samples: j.Samples, Packets: t.Terms.Packets,
+	}
+	if model, err := t.Program.Model(0); err == nil {
+		config.Outputs = len(model.Outputs())
+	}
+	if t.Terms.Width > 0 {
+		config.Width, config.Batch = t.Terms.Width, t.Terms.Width
+	}
+	if j.HasQuorum() {
+		config.Packets, config.MaxPackets, config.AutoPackets = j.Quorum.Needed, j.Quorum.Offered, j.Quorum.Auto
+	}
+	return config
+}
+
+// Validate says what is wrong with the task's terms, in the user's words.
+func (t Task) Validate() error {
+	if points := len(t.Program.Job.Series); t.Terms.Packets > 0 && points > 1 {
+		return fmt.Errorf("--packets is for one parameter point, and this sweep has %d", points)
+	}
+	return t.Config().Validate()
+}
+
+// NewRunner returns a runner of the program's positions.
+func (h *Host) NewRunner(program *compute.Program) sim.Runner {
+	if h.WrapRunner == nil {
+		return program.NewRunner()
+	}
+	return h.WrapRunner(program.NewRunner())
+}
+
+// OpenQueue gives a task its share of the machine. The config needs its callbacks alone.
+func (h *Host) OpenQueue(task Task, config compute.Config) *compute.Queue {
+	config.NewRunner = func() sim.Runner { return h.NewRunner(task.Program) }
+	config.Priority = task.Terms.Priority
+	if task.Submission != nil {
+		config.Submitter = task.Submission.By.ID.String()
+	}
+	return h.Machine.Open(config)
+}
+
+// A Crew is a scheduler and its workers.
+type Crew struct {
+	host  *Host
+	task  Task
+	start time.Time
+	done  chan struct{}
+
+	mu        sync.Mutex
+	scheduler *sched.Scheduler
+	relay     *relay // nil in a lead
+	queue     *compute.Queue
+	remotes   map[string]*remote
+	addressed []*remote         // those with unsent messages
+	refusals  map[string]string // why each volunteer that is not at work was turned away
+	packets   uint64
+	timer     *time.Timer
+	alarm     time.Duration // when the timer goes off, or 0
+	ended     bool          // done is closed
+	err       error
+	bye       *protocol.Bye // set once the crew is dismissed
+}
+
+// Lead starts to compute all that the book lacks. Until Dismiss, use the book only within Inspect.
+// The foreign checkpoint, which may be nil, is adopted first.
+func (h *Host) Lead(task Task, book *store.Book, foreign *Foreign) *Crew {
+	config := task.Config()
+	config.FanIn = h.FanIn
+	scheduler := sched.New(config, book.Ledger, 0)
+	if config.MaxPackets <= config.Packets {
+		for series := range book.Job.Series {
+			scheduler.Want(book.Range(series))
+		}
+	}
+	if foreign != nil {
+		scheduler.Adopt(0, foreign.From, foreign.Snapshot.Book().Ledger)
+	}
+	return h.muster(task, scheduler, nil)
+}
+
+func (h *Host) muster(task Task, scheduler *sched.Scheduler, relay *relay) *Crew {
+	c := &Crew{
+		host: h, task: task, start: time.Now(), done: make(chan struct{}),
+		scheduler: scheduler, relay: relay, remotes: map[string]*remote{}, refusals: map[string]string{},
+	}
+	c.handle(func(now time.Duration) {
+		c.timer = time.AfterFunc(time.Hour, func() { c.handle(c.tick) })
+		c.queue = h.OpenQueue(task, compute.Config{
+			Report:  func(r sched.Report, _ int) { c.handle(func(now time.Duration) { c.reportOwn(now, r) }) },
+			Resized: func() { c.handle(c.joinOwn) },
+			Broken:  func(err error) { c.handle(func(time.Duration) { c.end(err) }) },
+		})
+		c.joinOwn(now)
+	})
+	return c
+}
+
+// handle applies one event or a batch of them, and then does all that the scheduler asks.
+func (c *Crew) handle(apply func(now time.Duration)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bye != nil {
+		return
+	}
+	now := time.Since(c.start)
+	apply(now)
+	for c.act(now) {
+	}
+	if c.relay == nil && c.scheduler.Done() {
+		c.end(nil)
+	}
+	if wake := c.scheduler.Wake(); c.alarm == 0 || wake < c.alarm {
+		c.alarm = wake
+		c.timer.Reset(wake - now)
+	}
+}
+
+// act carries out the scheduler's actions, and reports whether they have given it more to do.
+func (c *Crew) act(now time.Duration) (again bool) {
+	if c.relay != nil {
+		c.relay.report(now)
+	}
+	var dropped []sched.Report
+	for _, action := range c.scheduler.Actions(now) {
+		switch a := action.(type) {
+		case sched.Assign:
+			if c.packets++; a.Worker == c.host.ID {
+				c.queue.Take(a.Packet)
+			} else {
+				c.send(a.Worker, assignMessage(a.Packet))
+			}
+		case sched.Trim:
+			if a.Worker != c.host.ID {
+				c.send(a.Worker, &protocol.Trim{Packet: a.Packet, End: a.End})
+			} else if last, ok := c.queue.Trim(a.Packet, a.End); ok {
+				dropped = append(dropped, last)
+			}
+		}
+	}
+	c.flush()
+	for _, last := range dropped {
+		c.reportOwn(now, last)
+	}
+	return len(dropped) > 0
+}
+
+func (c *Crew) tick(now time.Duration) {
+	c.alarm = 0
+	c.scheduler.Tick(now)
+}
+
+func (c *Crew) joinOwn(now time.Duration) {
+	c.scheduler.Join(now, sched.Worker{ID: c.host.ID, Threads: c.host.Machine.Threads(), Local: true})
+}
+
+func (c *Crew) reportOwn(now time.Duration, report sched.Report) {
+	if err := c.scheduler.Report(now, c.host.ID, report); err != nil {
+		c.end(fmt.Errorf("this machine's runner returned an impossible result: %w", err))
+	}
+}
+
+func (c *Crew) end(err error) {
+	if !c.ended {
+		c.ended, c.err = true, err
+		close(c.done)
+		if c.relay != nil {
+			c.relay.above.Broken(err)
+		}
+	}
+}
+
+// Done is closed when the job is finished or has failed.
+func (c *Crew) Done() <-chan struct{} { return c.done }
+
+// Err says why the job failed, once Done is closed. A *sim.SampleError in it names a position.
+func (c *Crew) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if failure := c.scheduler.Failure(); c.err == nil && failure != nil {
+		return failure.Err
+	}
+	return c.err
+}
+
+// A Foreign is a checkpoint that another node sent.
+type Foreign struct {
+	Snapshot *store.Snapshot
+	From     string
+}
+
+// Adopt merges the work of another lead of the same job.
+func (c *Crew) Adopt(foreign Foreign) {
+	other := foreign.Snapshot.Book().Ledger
+	c.handle(func(now time.Duration) { c.scheduler.Adopt(now, foreign.From, other) })
+}
+
+// Inspect calls look while the book stands still.
+func (c *Crew) Inspect(look func(protocol.Figures)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	stats := c.scheduler.Stats(time.Since(c.start))
+	look(protocol.Figures{
+		Occupancy: stats.Occupancy, Rate: stats.Rate, Threads: stats.Threads, Workers: stats.Workers,
+		Packets: c.packets, Pools: stats.Pools, Excluded: stats.Excluded,
+	})
+}
+
+// Dismiss stops the threads, keeping the parts that they have finished, and sends the volunteers away.
+func (c *Crew) Dismiss(reason protocol.Reason) {
+	c.queue.Close()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.bye == nil {
+		c.bye = &protocol.Bye{Reason: reason}
+		c.timer.Stop()
+		for _, r := range c.remotes {
+			r.conn.End(c.bye)
+		}
+	}
+}

@@ -1,0 +1,60 @@
+package crew
+
+import (
+	"time"
+
+	"github.com/montemesh/montemesh/internal/sched"
+	"github.com/montemesh/montemesh/protocol"
+)
+
+// Above is how a relay reaches the node above it. None of these may block.
+type Above struct {
+	// Report sends a report, and may gather up to batch of them first.
+	Report func(report sched.Report, batch int)
+	Send   func(...protocol.Message)
+	// Broken says that this machine cannot compute the job.
+	Broken func(error)
+}
+
+// A relay is the side of a crew that faces the node above it.
+type relay struct {
+	*sched.Relay
+	above    Above
+	held     int // packets from above
+	capacity protocol.Capacity
+}
+
+// Relay starts a crew that leads the packets it takes in a pool, and reports merged parts above.
+func (h *Host) Relay(task Task, above Above) *Crew {
+	config := task.Config()
+	config.FanIn = h.FanIn
+	r := &relay{Relay: sched.NewRelay(config, 0), above: above}
+	return h.muster(task, r.Scheduler, r)
+}
+
+// Take gives a relay a packet from above.
+func (c *Crew) Take(packet sched.Packet) {
+	c.handle(func(time.Duration) {
+		c.relay.held++
+		c.relay.Take(packet)
+	})
+}
+
+// Trim ends a packet from above early.
+func (c *Crew) Trim(packet, end uint64) {
+	c.handle(func(time.Duration) { c.relay.Trim(packet, end) })
+}
+
+func (r *relay) report(now time.Duration) {
+	for _, report := range r.Reports(now) {
+		if report.Last {
+			r.held--
+		}
+		r.above.Report(report, r.held/2)
+	}
+	threads, pool := r.Capacity()
+	if capacity := (protocol.Capacity{Threads: threads, Pool: pool, CanRelay: true}); capacity != r.capacity {
+		r.capacity = capacity
+		r.above.Send(&capacity)
+	}
+}

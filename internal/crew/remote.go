@@ -1,0 +1,175 @@
+package crew
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/mesh"
+	"github.com/montemesh/montemesh/internal/sched"
+	"github.com/montemesh/montemesh/protocol"
+)
+
+// maxRefusals bounds what a crew remembers of the volunteers that it turned away.
+const maxRefusals = 4096
+
+// A remote is a volunteer at the other end of a stream.
+type remote struct {
+	id     string
+	peer   mesh.Peer
+	conn   *protocol.Conn
+	unsent []protocol.Message
+}
+
+func (r *remote) worker(capacity protocol.Capacity) sched.Worker {
+	return sched.Worker{ID: r.id, Threads: capacity.Threads, Pool: capacity.Pool, CanRelay: capacity.CanRelay}
+}
+
+// serve gives a volunteer packets until it or the job goes.
+func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello) {
+	r := &remote{id: peer.ID.String(), peer: peer, conn: conn}
+	if err := c.task.Submission.Allows(peer); err != nil {
+		c.refuse(r, err)
+		return
+	}
+	admitted := false
+	c.handle(func(now time.Duration) { admitted = c.admit(now, r, hello) })
+	if !admitted {
+		conn.End(&protocol.Bye{Reason: protocol.Absent})
+		return
+	}
+	var fault *faultError
+	if err := c.listen(r); errors.As(err, &fault) {
+		c.refuse(r, fault)
+	}
+	c.handle(func(now time.Duration) {
+		if c.remotes[r.id] == r {
+			c.leave(now, r)
+		}
+	})
+}
+
+// admit takes a volunteer on, or refers it to a relay.
+func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
+	if old := c.remotes[r.id]; old != nil {
+		c.leave(now, old)
+	}
+	if !hello.Insist {
+		if via := c.remotes[c.scheduler.Place(now)]; via != nil {
+			r.conn.End(&protocol.Refer{To: board.AddressOf(via.peer.AddrInfo())})
+			return false
+		}
+	}
+	c.remotes[r.id] = r
+	for _, m := range append(protocol.Blocks(c.task.Program.Job.Blocks), &protocol.Welcome{}) {
+		c.send(r.id, m)
+	}
+	c.scheduler.Join(now, r.worker(hello.Capacity))
+	return true
+}
+
+func (c *Crew) leave(now time.Duration, r *remote) {
+	delete(c.remotes, r.id)
+	c.scheduler.Leave(now, r.id)
+}
+
+// refuse sends a volunteer away for good, and says why at both ends.
+func (c *Crew) refuse(r *remote, why error) {
+	r.conn.End(protocol.Refusal(why))
+	c.mu.Lock()
+	news := c.refusals[r.id] == "" && len(c.refusals) < maxRefusals
+	if news {
+		c.refusals[r.id] = why.Error()
+	}
+	c.mu.Unlock()
+	if news {
+		c.task.Events(event.Warning{Text: fmt.Sprintf("the job goes on without %s: %v", board.NameOf(r.peer), why)})
+	}
+}
+
+// Refusals says why each volunteer that was turned away was.
+func (c *Crew) Refusals() map[string]string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.refusals)
+}
+
+// A faultError is a reason not to work with a volunteer again in this job.
+type faultError struct{ error }
+
+// listen feeds the scheduler with a volunteer's messages, a batch at a time.
+func (c *Crew) listen(r *remote) error {
+	var batch []func(now time.Duration) error
+	for {
+		m, err := r.conn.Receive()
+		if bye := (*protocol.Bye)(nil); errors.As(err, &bye) && bye.Reason == protocol.Refused {
+			err = &faultError{bye}
+		} else if err == nil {
+			batch = append(batch, c.eventOf(r, m))
+			if r.conn.More() {
+				continue
+			}
+		}
+		c.handle(func(now time.Duration) {
+			for _, apply := range batch {
+				if c.remotes[r.id] != r {
+					err = errors.New("the volunteer has opened another stream")
+					return
+				}
+				if fault := apply(now); fault != nil {
+					err = &faultError{fault}
+					return
+				}
+			}
+		})
+		if batch = batch[:0]; err != nil {
+			return err
+		}
+	}
+}
+
+// eventOf decodes a message outside the lock, and returns what to do with it inside.
+func (c *Crew) eventOf(r *remote, m protocol.Message) func(now time.Duration) error {
+	switch m := m.(type) {
+	case *protocol.Report:
+		report, err := parseReport(m)
+		return func(now time.Duration) error {
+			if err != nil {
+				return err
+			}
+			return c.scheduler.Report(now, r.id, report)
+		}
+	case *protocol.Capacity:
+		return func(now time.Duration) error {
+			c.scheduler.Join(now, r.worker(*m))
+			return nil
+		}
+	case *protocol.Alive:
+		return func(now time.Duration) error {
+			c.scheduler.Alive(now, r.id)
+			return nil
+		}
+	}
+	return func(time.Duration) error { return fmt.Errorf("it sent a %T, which no volunteer does", m) }
+}
+
+// send keeps a message for the next flush, so that a volunteer gets its share of a batch in one piece.
+func (c *Crew) send(id string, m protocol.Message) {
+	if r := c.remotes[id]; r != nil {
+		if len(r.unsent) == 0 {
+			c.addressed = append(c.addressed, r)
+		}
+		r.unsent = append(r.unsent, m)
+	}
+}
+
+func (c *Crew) flush() {
+	for _, r := range c.addressed {
+		r.conn.Send(r.unsent...)
+		r.unsent = r.unsent[:0]
+	}
+	c.addressed = c.addressed[:0]
+}
