@@ -6,11 +6,12 @@
 package node
 
 import (
-	"context"
 	"net"
 
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/lead"
+	"github.com/montemesh/montemesh/internal/sim"
 )
 
 // What a job is made of.
@@ -21,6 +22,14 @@ type (
 	Series = job.Series
 	// A Row is the estimate of one output at one parameter point.
 	Row = event.Row
+	// A Runner computes ranges of samples on one thread.
+	Runner = sim.Runner
+	// A Trace is what one sample drew and returned.
+	Trace = sim.Trace
+	// A SampleError is the failure of a sample.
+	SampleError = sim.SampleError
+	// A SourceError is a fault in a model's source or parameters.
+	SourceError = sim.SourceError
 )
 
 // What a node reports while it works.
@@ -56,6 +65,9 @@ type Config struct {
 	Volunteer bool
 	// Listen has the multiaddresses to listen on, in place of the home's.
 	Listen []string
+	// Announce has other addresses at which this node can be reached, and Via others at which it
+	// can reach a member.
+	Announce, Via []string
 	// Pool makes a volunteer work only for the relay of that name.
 	Pool string
 	// Relay makes a volunteer pass packets on to the pool of that name.
@@ -68,8 +80,11 @@ type Config struct {
 
 	// WrapRunner, if set, wraps each runner that the node's threads use.
 	WrapRunner func(Runner) Runner
-	// Dial, if set, makes all the node's outbound connections, which are then TCP only.
-	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// WrapConn, if set, wraps each of the node's TCP connections.
+	WrapConn func(net.Conn) net.Conn
+	// Scratch is for many short-lived nodes on one machine: the node flushes nothing to disk, and
+	// uses TCP on loopback alone.
+	Scratch bool
 }
 
 // DefaultFanIn is the default of Config.FanIn.
@@ -95,7 +110,10 @@ type Options struct {
 	Fresh   bool   // reuse no stored work
 	Factor  int    // first packets for each thread; 0 means the default
 	Packets int    // a fixed number of equal packets; 0 lets packets follow measured speed
-	Detach  bool   // return as soon as another member holds the job
+	// Width is how many samples cost no more than one, if WrapRunner changes that from the engine's 16.
+	Width    int
+	Priority int  // orders one submitter's jobs; the highest runs first
+	Detach   bool // return as soon as another member holds the job
 	// Events receives the run's events, one at a time, and must return quickly.
 	Events func(Event)
 }
@@ -109,6 +127,7 @@ const (
 	Interrupted Status = "interrupted" // its context ended; the result is the estimate so far
 	Cancelled   Status = "cancelled"   // by Cancel, on any node; the result is the estimate so far
 	Detached    Status = "detached"    // left to the swarm; the result has no rows
+	Unfinished  Status = "unfinished"  // Verify was given a true checkpoint that is not a receipt
 )
 
 // A Result is what a run found.
@@ -150,16 +169,5 @@ type Metrics struct {
 	Packets uint64 `json:"packets"`
 }
 
-// JobInfo describes a job that this home has run or that the swarm is running.
-type JobInfo struct {
-	Job       string `json:"job"`
-	Name      string `json:"name"`
-	Model     string `json:"model"`
-	State     string `json:"state"` // running, stopped, finished, failed or cancelled
-	Submitter string `json:"submitter"`
-	Lead      string `json:"lead,omitempty"`
-	Done      uint64 `json:"done"`
-	Samples   uint64 `json:"samples"`
-	// SecondsLeft is 0 unless the job is running and its rate is known.
-	SecondsLeft float64 `json:"seconds_left,omitempty"`
-}
+// JobInfo describes a job that the swarm is running or that this home has run.
+type JobInfo = lead.Listing

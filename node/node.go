@@ -1,75 +1,189 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/compute"
+	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/dagcbor"
+	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/home"
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/lead"
+	"github.com/montemesh/montemesh/internal/member"
+	"github.com/montemesh/montemesh/internal/mesh"
+	"github.com/montemesh/montemesh/internal/sim"
+	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/volunteer"
+	"github.com/montemesh/montemesh/protocol"
 )
 
-// A Runner computes ranges of one series on one thread.
-type Runner any
-
-// A Trace is one sample's draws and outputs.
-type Trace struct{}
-
-// A Replay is one sample, computed again.
-type Replay struct {
-	Job     string
-	Sample  uint64
-	Outputs []string // the names of Trace.Outputs
-	Trace   Trace
-}
-
-// A JobError is the failure of a job that had started. Err is often a sample's error.
-type JobError struct {
-	Job string
-	Err error
-}
-
-func (e *JobError) Error() string { return e.Err.Error() }
-func (e *JobError) Unwrap() error { return e.Err }
-
 // A Node is one process's presence in a home and, if the home has joined one, its swarm.
-type Node struct{}
+type Node struct {
+	config Config
+	isa    string
+	store  *store.Store
+	host   *crew.Host
+	leads  *lead.Service
+	// These are nil on a node that is off the network.
+	link      *board.Link
+	volunteer *volunteer.Volunteer
+	expelled  chan error
 
-// Open starts a node. The context bounds the start alone.
-func Open(context.Context, Config) (*Node, error) { return nil, errors.ErrUnsupported }
+	close func() error
+}
+
+// Open starts a node. It does not wait for any member to answer.
+func Open(ctx context.Context, config Config) (*Node, error) {
+	if err := cmp.Or(ctx.Err(), config.validate()); err != nil {
+		return nil, err
+	}
+	isa, err := sim.ISA()
+	if err != nil {
+		return nil, err
+	}
+	h, err := openHome(config)
+	if err != nil {
+		return nil, err
+	}
+	self, err := member.Load(h)
+	if err != nil {
+		return nil, err
+	}
+	n := &Node{config: config, isa: isa, store: store.New(h), expelled: make(chan error, 1)}
+	n.host = &crew.Host{
+		ID: self.ID().String(), Machine: compute.NewMachine(config.Threads),
+		FanIn: cmp.Or(config.FanIn, DefaultFanIn), WrapRunner: config.WrapRunner,
+	}
+	parts := lead.Config{Host: n.host, Store: n.store, Self: self, Events: serial(config.Events)}
+	if config.Volunteer || self.InSwarm() && !config.Local {
+		if err := n.connect(h, &parts); err != nil {
+			return nil, err
+		}
+	}
+	n.leads = lead.Start(parts)
+	if n.link != nil {
+		n.link.Mesh.Open()
+	}
+	n.close = sync.OnceValue(n.shutDown)
+	return n, nil
+}
+
+func (c Config) validate() error {
+	switch {
+	case c.Threads < 0:
+		return fmt.Errorf("a node cannot have %d threads", c.Threads)
+	case c.Volunteer && c.Local:
+		return errors.New("a node cannot both volunteer and stay off the network")
+	case c.Pool != "" && c.Pool == c.Relay:
+		return fmt.Errorf("a node cannot relay to %q, the pool that it is in", c.Pool)
+	}
+	return nil
+}
+
+func openHome(config Config) (h *home.Home, err error) {
+	if config.Home == "" {
+		if config.Home, err = home.DefaultDir(); err != nil {
+			return nil, err
+		}
+	}
+	if config.Scratch {
+		return home.OpenScratch(config.Home)
+	}
+	return home.Open(config.Home)
+}
+
+// connect starts the mesh and all that stands on it, and fills in the parts that leading needs.
+func (n *Node) connect(h *home.Home, parts *lead.Config) error {
+	config := n.config
+	about, err := dagcbor.Marshal(protocol.Advert{Numerics: job.Numerics, Volunteer: config.Volunteer, Pool: config.Pool})
+	if err != nil {
+		return err
+	}
+	m, err := mesh.Start(mesh.Config{
+		Home: h, Self: parts.Self, Listen: config.Listen, Announce: config.Announce, Via: config.Via, About: about,
+		Transient: !config.Volunteer, Bare: config.Scratch, WrapConn: config.WrapConn,
+		Warn: func(text string) { parts.Events(event.Warning{Text: text}) },
+	})
+	if err != nil {
+		return err
+	}
+	m.Watch(func(e mesh.Event) {
+		if e.Kind == mesh.Expelled && len(n.expelled) == 0 {
+			n.expelled <- e.Err
+		}
+	})
+	n.link, n.host.ID = board.NewLink(m), m.ID().String()
+	if parts.Board, err = board.New(n.link, parts.Self, h, config.Pool, config.Relay); err != nil {
+		return errors.Join(err, n.link.Close())
+	}
+	n.volunteer = volunteer.Start(volunteer.Config{
+		Host: n.host, Link: n.link, Board: parts.Board,
+		All: config.Volunteer, Pool: config.Pool, Relay: config.Relay, Events: parts.Events,
+	})
+	parts.Link, parts.Help, parts.Relay = n.link, n.volunteer.Help, config.Relay
+	parts.Holder = config.Volunteer && config.Pool == "" && parts.Self.Member().Role.CanSubmit()
+	return nil
+}
+
+// serial returns a sink that passes events on one at a time, to a function that may be nil.
+func serial(receive func(Event)) event.Sink {
+	var mu sync.Mutex
+	return func(e Event) {
+		if receive != nil {
+			mu.Lock()
+			defer mu.Unlock()
+			receive(e)
+		}
+	}
+}
 
 // Close hands back the node's packets, saves what it leads and waits for its goroutines.
-func (n *Node) Close() error { return nil }
+func (n *Node) Close() error { return n.close() }
+
+func (n *Node) shutDown() error {
+	if n.link == nil {
+		n.leads.Close()
+		return nil
+	}
+	n.volunteer.Close()
+	n.leads.Close()
+	return n.link.Close()
+}
+
+// Expelled brings the reason if the node's home leaves its swarm or is revoked.
+func (n *Node) Expelled() <-chan error { return n.expelled }
 
 // ID is the name under which the node appears in Result.Peers.
-func (n *Node) ID() string { return "" }
+func (n *Node) ID() string { return n.host.ID }
 
-// Addrs returns the multiaddresses that the node listens on.
-func (n *Node) Addrs() []string { return nil }
+// Addrs returns the multiaddresses at which the node can be reached.
+func (n *Node) Addrs() (addrs []string) {
+	if n.link != nil {
+		for _, addr := range n.link.Mesh.AddrInfo().Addrs {
+			addrs = append(addrs, addr.String())
+		}
+	}
+	return addrs
+}
 
 // Connected counts the members that the node is connected to.
-func (n *Node) Connected() int { return 0 }
+func (n *Node) Connected() int {
+	if n.link == nil {
+		return 0
+	}
+	return len(n.link.Mesh.Peers())
+}
 
 // SetThreads changes how many threads compute. With 0 the node hands back its packets.
-func (n *Node) SetThreads(int) {}
-
-// Run runs a job to its end. If ctx ends first, Run saves a checkpoint and returns the estimate so far.
-func (n *Node) Run(context.Context, Request) (*Result, error) { return nil, errors.ErrUnsupported }
-
-// Resume goes on from a job's or a checkpoint's CID, follows the job if another member leads it,
-// or returns its result if it is finished. The request has no series.
-func (n *Node) Resume(context.Context, string, Request) (*Result, error) {
-	return nil, errors.ErrUnsupported
+func (n *Node) SetThreads(threads int) {
+	n.host.Machine.SetThreads(max(threads, 0))
+	if n.volunteer != nil {
+		n.volunteer.Reconsider()
+	}
 }
-
-// Replay computes one sample of a job again. If the sample fails, it returns the draws with the error.
-func (n *Node) Replay(context.Context, string, uint64) (*Replay, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Verify checks a receipt by replay.
-func (n *Node) Verify(context.Context, string, Options) (*Result, error) {
-	return nil, errors.ErrUnsupported
-}
-
-// Jobs lists the swarm's running jobs, then this home's others.
-func (n *Node) Jobs(context.Context) ([]JobInfo, error) { return nil, errors.ErrUnsupported }
-
-// Cancel ends the running submissions of a job that this home may cancel.
-func (n *Node) Cancel(context.Context, string) error { return errors.ErrUnsupported }

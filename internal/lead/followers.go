@@ -1,0 +1,262 @@
+package lead
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/libp2p/go-libp2p/core/peer"
+
+	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/member"
+	"github.com/montemesh/montemesh/internal/mesh"
+	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/protocol"
+)
+
+const (
+	// holders is how many members a lead asks to keep its checkpoints.
+	holders = 3
+	// maxFollowers bounds those that come by themselves.
+	maxFollowers = 64
+	// askAgain is how long a member that would not or could not hold is left alone.
+	askAgain = 20 * time.Second
+	// recruitInterval is how often a lead with too few holders looks for more.
+	recruitInterval = 50 * time.Millisecond
+)
+
+// followers are the nodes that get a lead's checkpoints. A nil *followers has none.
+type followers struct {
+	run   *run // for what never changes in it
+	adopt func(crew.Foreign)
+	stop  context.CancelFunc
+	// firstHeld is closed once a follower has stored the checkpoint that the lead began with.
+	firstHeld <-chan struct{}
+
+	mu       sync.Mutex
+	snapshot *store.Snapshot
+	saved    protocol.Saved
+	held     chan struct{} // closed once a follower has stored the snapshot
+	all      []*follower   // holders take over in this order
+	asked    map[peer.ID]time.Time
+	dialling int
+	refusal  error
+	bye      *protocol.Bye
+}
+
+type follower struct {
+	*feed
+	peer   mesh.Peer
+	holder bool
+}
+
+// newFollowers starts to look for holders of the run's latest checkpoint.
+func (r *run) newFollowers(adopt func(crew.Foreign)) *followers {
+	ctx, stop := context.WithCancel(context.Background())
+	f := &followers{
+		run: r, adopt: adopt, stop: stop, snapshot: r.latest, held: make(chan struct{}), asked: map[peer.ID]time.Time{},
+		saved: protocol.Saved{Submission: r.Submission.Signed, Term: r.term},
+	}
+	f.firstHeld = f.held
+	r.followers.Store(f)
+	f.recruit()
+	r.Link.Go(func(context.Context) {
+		for gap := recruitInterval; sleep(ctx, gap); gap = min(gap+recruitInterval/5, time.Second) {
+			f.recruit()
+		}
+	})
+	return f
+}
+
+// recruit asks members to hold, until there are enough.
+func (f *followers) recruit() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	missing := holders - f.dialling
+	for _, one := range f.all {
+		if f.asked[one.peer.ID] = time.Now(); one.holder {
+			missing--
+		}
+	}
+	if missing <= 0 || f.bye != nil {
+		return
+	}
+	candidates := f.candidates()
+	for _, candidate := range candidates[:min(missing, len(candidates))] {
+		f.asked[candidate.ID] = time.Now()
+		f.dialling++
+		f.run.Link.Go(func(ctx context.Context) {
+			_, conn, err := f.run.Link.Dial(ctx, candidate.AddrInfo(), protocol.Hold, protocol.Pulse)
+			var one *follower
+			if err == nil {
+				defer conn.Close()
+				one = &follower{newFeed(conn), candidate, true}
+			}
+			if f.add(one, true) {
+				f.listen(one)
+			}
+		})
+	}
+}
+
+// candidates returns the members that could hold, the best first. A copy in this home is the least use.
+func (f *followers) candidates() []mesh.Peer {
+	peers := slices.DeleteFunc(f.run.Link.Mesh.Peers(), func(p mesh.Peer) bool {
+		advert := board.AdvertOf(p)
+		return !advert.Volunteer || advert.Pool != "" || !p.Member.Role.CanSubmit() ||
+			time.Since(f.asked[p.ID]) < askAgain || f.run.Submission.Allows(p) != nil
+	})
+	rand.Shuffle(len(peers), func(i, j int) { peers[i], peers[j] = peers[j], peers[i] })
+	atHome := func(p mesh.Peer) int {
+		if p.Member.ID == f.run.Self.ID() {
+			return 1
+		}
+		return 0
+	}
+	slices.SortStableFunc(peers, func(a, b mesh.Peer) int { return cmp.Compare(atHome(a), atHome(b)) })
+	return peers
+}
+
+// add sends a newcomer, if there is one, the latest checkpoint, and reports whether it now follows.
+func (f *followers) add(one *follower, dialled bool) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if dialled {
+		f.dialling--
+	}
+	if one == nil {
+		return false
+	}
+	if f.bye != nil || len(f.all) >= maxFollowers {
+		one.conn.End(&protocol.Bye{Reason: protocol.Absent})
+		return false
+	}
+	f.all = append(f.all, one)
+	f.sendTo(len(f.all) - 1)
+	return true
+}
+
+func (f *followers) sendTo(rank int) {
+	saved := f.saved
+	saved.Rank = rank
+	f.all[rank].send(f.snapshot, saved)
+}
+
+// listen takes in a follower's acknowledgements, and any work that it did as a lead.
+func (f *followers) listen(one *follower) {
+	var err error
+	for err == nil {
+		var m protocol.Message
+		switch m, err = one.next(); m := m.(type) {
+		case *protocol.Held:
+			f.noteHeld(m)
+		case *protocol.Saved:
+			var theirs *store.Snapshot
+			if _, theirs, err = one.open(m, f.run.job.ID, f.run.job); err == nil && one.peer.Member.Role.CanSubmit() {
+				f.adopt(crew.Foreign{Snapshot: theirs, From: one.peer.ID.String()})
+			}
+		}
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.all = slices.DeleteFunc(f.all, func(other *follower) bool { return other == one })
+	if bye := (*protocol.Bye)(nil); errors.As(err, &bye) && bye.Reason == protocol.Refused {
+		f.refusal = bye
+	}
+}
+
+func (f *followers) noteHeld(m *protocol.Held) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if m.Checkpoint.Cid == f.snapshot.ID && !isClosed(f.held) {
+		close(f.held)
+	}
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}
+
+// send gives every follower a checkpoint. The result waits a moment for one of them to store it.
+func (f *followers) send(snapshot *store.Snapshot, figures protocol.Figures, spare bool) (copied func() bool) {
+	if f == nil {
+		return func() bool { return false }
+	}
+	f.recruit()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	held := make(chan struct{})
+	f.snapshot, f.saved.Figures, f.saved.Spare, f.held = snapshot, figures, spare, held
+	for rank := range f.all {
+		f.sendTo(rank)
+	}
+	expected := len(f.all)+f.dialling > 0
+	return func() bool {
+		if expected {
+			select {
+			case <-held:
+			case <-time.After(copyTime):
+			}
+		}
+		return isClosed(held)
+	}
+}
+
+// whyNone says why no member holds the job.
+func (f *followers) whyNone() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return cmp.Or(f.refusal, errors.New("it takes a full member that runs `montemesh node`, outside any pool, and that the job allows"))
+}
+
+// include reports whether a process of the given home follows.
+func (f *followers) include(home member.ID) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.ContainsFunc(f.all, func(one *follower) bool { return one.peer.Member.ID == home })
+}
+
+func (f *followers) dismiss(reason protocol.Reason) {
+	if f == nil {
+		return
+	}
+	f.stop()
+	f.run.followers.Store(nil)
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.bye = &protocol.Bye{Reason: reason}
+	for _, one := range f.all {
+		one.conn.End(f.bye)
+	}
+}
+
+// serveWatch lets a member follow a job that this node leads.
+func (s *Service) serveWatch(_ context.Context, from mesh.Peer, conn *protocol.Conn) {
+	follow, err := protocol.As[*protocol.Follow](conn.Next())
+	if err != nil {
+		return
+	}
+	var f *followers
+	s.mu.Lock()
+	if r := s.runs[follow.Submission.Cid]; r != nil {
+		f = r.followers.Load()
+	}
+	s.mu.Unlock()
+	if f == nil {
+		conn.End(&protocol.Bye{Reason: protocol.Absent})
+	} else if err := f.run.Submission.Allows(from); err != nil {
+		conn.End(protocol.Refusal(err))
+	} else if one := (&follower{newFeed(conn), from, follow.Holder}); f.add(one, false) {
+		f.listen(one)
+	}
+}

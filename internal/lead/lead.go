@@ -1,0 +1,223 @@
+package lead
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/compute"
+	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/protocol"
+)
+
+const (
+	progressInterval   = 100 * time.Millisecond
+	checkpointInterval = 2 * time.Second
+	// firstCheckpoint comes sooner, so that a short job too has something to resume from.
+	firstCheckpoint = 500 * time.Millisecond
+	// lonely is how long a job goes without a thread before its user is told.
+	lonely = 3 * time.Second
+	// copyTime is the longest that a checkpoint's announcement waits for a copy to be made.
+	copyTime = 400 * time.Millisecond
+)
+
+// A leading is a run while it leads.
+type leading struct {
+	*run
+	book *store.Book
+	crew *crew.Crew
+	// copies is nil for a job that stays on this machine.
+	copies *followers
+}
+
+// lead leads the job until it ends or the context does. If it meets a lead that outranks it, the
+// state is Running, and the stream leads there.
+func (r *run) lead(ctx context.Context) (store.State, *leadStream, error) {
+	l, err := r.startLeading()
+	if err != nil {
+		_ = r.save(store.Failed, true) // it warns
+		return store.Failed, nil, err
+	}
+	retract := l.offer()
+	state, rival := l.supervise(ctx)
+	retract()
+	if state == store.Finished {
+		if err = l.crew.Err(); err != nil {
+			state = store.Failed
+		}
+	}
+	l.finish(state)
+	return state, rival, err
+}
+
+func (r *run) startLeading() (*leading, error) {
+	if r.Program == nil {
+		var err error
+		if r.Program, err = compute.NewProgram(r.job); err != nil {
+			return nil, err
+		}
+	}
+	if err := r.Validate(); err != nil {
+		return nil, err
+	}
+	l := &leading{run: r, book: store.NewBook(r.job)}
+	if r.trusted != nil {
+		l.book = r.trusted.Book()
+	}
+	var foreign *crew.Foreign
+	if r.from != "" {
+		foreign = &crew.Foreign{Snapshot: r.latest, From: r.from}
+	}
+	l.crew = r.Host.Lead(r.Task, l.book, foreign)
+	r.term++
+	return l, nil
+}
+
+// offer opens the job to the swarm, unless it is local or has nothing left to do.
+func (l *leading) offer() (retract func()) {
+	if l.Submission == nil || l.latest.Samples == l.job.Total() && l.from == "" || l.latest.Final {
+		return func() {}
+	}
+	progress := func() (p board.Progress) {
+		l.crew.Inspect(func(f protocol.Figures) {
+			p = board.Progress{Done: l.book.Ledger.Samples(), Rate: f.Rate, Nodes: f.Workers}
+		})
+		return p
+	}
+	l.copies = l.newFollowers(l.crew.Adopt)
+	undo := []func(){
+		l.Host.Desk.Open(l.Submission.ID, func() *crew.Crew { return l.crew }),
+		l.Board.Post(l.Submission, "", l.term, progress),
+	}
+	if l.Relay != "" {
+		undo = append(undo, l.Board.Post(l.Submission, l.Relay, l.term, progress))
+	}
+	return func() {
+		for _, f := range undo {
+			f()
+		}
+	}
+}
+
+// supervise reports progress and saves checkpoints until there is a reason to stop.
+func (l *leading) supervise(ctx context.Context) (store.State, *leadStream) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	rivals := l.watchRivals(ctx)
+	ticker := time.NewTicker(progressInterval)
+	defer ticker.Stop()
+	saveAt, staffedAt := time.Now().Add(firstCheckpoint), time.Now()
+	for {
+		select {
+		case <-l.crew.Done():
+			return store.Finished, nil
+		case rival := <-rivals:
+			return store.Running, rival
+		case <-ctx.Done():
+		case <-ticker.C:
+		}
+		if state := l.interrupted(ctx); state != store.Running {
+			return state, nil
+		}
+		l.report()
+		if l.figures.Threads > 0 {
+			staffedAt = time.Now()
+		} else if !staffedAt.IsZero() && time.Since(staffedAt) > lonely {
+			staffedAt = time.Time{}
+			l.emit(event.Notice{Text: l.whyIdle()})
+		}
+		if time.Now().After(saveAt) {
+			saveAt = time.Now().Add(checkpointInterval)
+			l.checkpoint(store.Running)
+		}
+	}
+}
+
+func (l *leading) report() {
+	var progress event.Progress
+	l.crew.Inspect(func(figures protocol.Figures) {
+		if l.figures = figures; l.awaited {
+			progress = l.progressOf(l.book)
+		}
+	})
+	if l.awaited {
+		l.emit(progress)
+	}
+}
+
+func (l *leading) whyIdle() string {
+	if l.Submission == nil {
+		return "waiting: this machine has no threads to spare"
+	}
+	refusals := slices.Sorted(maps.Values(l.crew.Refusals()))
+	if len(refusals) > 0 {
+		return fmt.Sprintf("waiting for a volunteer: the %d that came cannot work for this job: %s", len(refusals), refusals[0])
+	}
+	return fmt.Sprintf("waiting for a volunteer among %d connected members: start `montemesh node` on one, or give this machine --threads", len(l.Link.Mesh.Peers()))
+}
+
+// checkpoint saves the book here and on the followers.
+func (l *leading) checkpoint(state store.State) {
+	l.crew.Inspect(func(figures protocol.Figures) {
+		l.figures, l.latest = figures, l.book.Snapshot(state == store.Finished)
+	})
+	l.trusted, l.from = l.latest, ""
+	// A result is kept for its submitter, but a job that was given up is not.
+	collected := l.owned() || l.copies != nil && l.copies.include(l.Submission.By.ID)
+	spare := state != store.Running && (state != store.Finished || collected)
+	copied := l.copies.send(l.latest, l.figures, spare)
+	saved := l.save(state, spare) == nil
+	if copied() || saved {
+		l.emitCheckpoint()
+	}
+}
+
+// finish sends the volunteers away, and saves the last checkpoint.
+func (l *leading) finish(state store.State) {
+	// Only the submitter stops a job by going away. Anyone else leaves it to the holders.
+	if l.abandoned = state == store.Stopped && l.awaited && l.owned(); state == store.Stopped && !l.abandoned {
+		state = store.Running
+	}
+	reason := map[store.State]protocol.Reason{
+		store.Running: protocol.Leaving, store.Finished: protocol.Finished, store.Failed: protocol.Failed,
+		store.Stopped: protocol.Cancelled, store.Cancelled: protocol.Cancelled,
+	}[state]
+	l.crew.Dismiss(reason)
+	l.checkpoint(state)
+	l.copies.dismiss(reason)
+}
+
+// watchRivals returns a channel that brings a stream to a lead that outranks this one. A lead gives
+// way only to one that answers.
+func (l *leading) watchRivals(ctx context.Context) <-chan *leadStream {
+	if l.copies == nil {
+		return nil
+	}
+	rivals := make(chan *leadStream)
+	own := board.Offer{From: l.Link.Mesh.AddrInfo(), Term: l.term}
+	l.Link.Go(func(context.Context) {
+		for ctx.Err() == nil {
+			changed := l.Board.Changed()
+			if leads := l.Board.Leads(l.Submission); len(leads) > 0 && leads[0].Outranks(own) {
+				if rival := l.watch(ctx, leads[0]); rival != nil {
+					select {
+					case rivals <- rival:
+					case <-ctx.Done():
+						l.Link.Hangup(rival.conn)
+					}
+					return
+				}
+			}
+			select {
+			case <-changed:
+			case <-ctx.Done():
+			}
+		}
+	})
+	return rivals
+}

@@ -1,0 +1,195 @@
+package lead
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/compute"
+	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/protocol"
+)
+
+const (
+	// detachTime is how long a member has to take a job over from its submitter.
+	detachTime = 10 * time.Second
+	// cancelTime is how long an interrupted run waits for members to hear of it.
+	cancelTime = 300 * time.Millisecond
+)
+
+var errClosed = errors.New("the node is closed")
+
+// A Request asks for a job's result.
+type Request struct {
+	Job   *job.Named
+	Terms job.Terms
+	// Fresh forbids the use of stored work.
+	Fresh bool
+	// Detach leaves the job to the swarm.
+	Detach bool
+	// Found is what Find knows of the job, if the request resumes it.
+	Found  *Found
+	Events event.Sink
+}
+
+// An Outcome is where a request left its job.
+type Outcome struct {
+	// State is Running only for a job that was left to the swarm.
+	State    store.State
+	Snapshot *store.Snapshot
+	Points   []compute.Point
+	Figures  protocol.Figures
+	// Resumed counts the samples that were not computed for this request.
+	Resumed uint64
+}
+
+// Run sees a job through until it ends or the context does. A job that fails after it has started
+// has an outcome as well as an error.
+func (s *Service) Run(ctx context.Context, request Request) (*Outcome, error) {
+	if !s.enter() {
+		return nil, errClosed
+	}
+	defer s.running.Done()
+	r, err := s.prepare(request)
+	if err != nil {
+		return nil, err
+	}
+	unlock, _ := s.Store.Lead(r.job.ID)
+	defer unlock()
+	ctx, release, ok := s.claim(ctx, r)
+	if !ok {
+		return nil, fmt.Errorf("this node is already running job %s", r.job.ID)
+	}
+	defer release()
+
+	state, stored := store.Finished, r.trusted.Final
+	if !stored {
+		_ = r.save(store.Running, false) // it warns
+	}
+	r.emit(event.Started{Job: r.job.ID.String(), Seed: r.job.Series[0].Seed, Samples: r.job.Total(), Resumed: r.resumed})
+	if !stored {
+		state, err = r.pursue(ctx, request.Detach)
+	}
+	return &Outcome{State: state, Snapshot: r.latest, Points: r.points, Figures: r.figures, Resumed: r.resumed}, err
+}
+
+// prepare compiles the job, gathers its stored work and decides under which submission it runs.
+func (s *Service) prepare(request Request) (r *run, err error) {
+	r = &run{Service: s, job: request.Job, awaited: true, began: time.Now()}
+	r.Task = crew.Task{Terms: request.Terms, Events: request.Events}
+	if r.Program, err = compute.NewProgram(r.job); err != nil {
+		return nil, err
+	}
+	if r.points, err = r.Program.Points(); err != nil {
+		return nil, err
+	}
+	if err := r.Validate(); err != nil {
+		return nil, err
+	}
+	r.gather(request)
+	found := request.Found
+	switch local := s.Link == nil || r.Terms.Local; {
+	case r.trusted.Samples == r.job.Total():
+		r.Submission = found.submissionOf(r.job)
+	case local && request.Detach:
+		return nil, errors.New("--detach leaves a job to a swarm, and this job is for this machine alone")
+	case local && s.Host.Machine.Threads() == 0 && !r.latest.Final:
+		return nil, errors.New("--threads 0 leaves all the work to a swarm, and this job is for this machine alone")
+	case local:
+	case found.submissionOf(r.job) != nil && !request.Fresh && (found.running || r.latest.Final):
+		r.Submission, r.Terms, r.term = found.submission, found.submission.Terms, found.term
+	default:
+		r.submitted = true
+		r.Submission, err = s.Board.Submit(r.job, r.Terms)
+	}
+	return r, err
+}
+
+// gather sets the checkpoint that the run starts from.
+func (r *run) gather(request Request) {
+	book := store.NewBook(r.job)
+	var damage error
+	if !request.Fresh {
+		var own *store.Book
+		if own, r.trusted, damage = r.Store.OwnLatest(r.job); own != nil {
+			book = own
+		}
+		if r.trusted == nil || !r.trusted.Final {
+			damage, r.trusted = errors.Join(damage, r.Store.Reuse(book)), nil
+		}
+	}
+	if r.trusted == nil {
+		r.trusted = book.Snapshot(false)
+	}
+	if damage != nil {
+		r.emit(event.Warning{Text: fmt.Sprintf("passing over damaged work: %v", damage)})
+	}
+	r.latest = r.trusted
+	if found := request.Found; found != nil && found.Snapshot != nil && found.From != "" && !request.Fresh {
+		if found.Job.ID == r.job.ID {
+			r.learn(found.Foreign)
+		} else if !r.job.HasQuorum() && book.Absorb(found.Snapshot.Book()) == nil {
+			r.learn(crew.Foreign{Snapshot: book.Snapshot(false), From: found.From})
+		}
+	}
+	r.resumed = r.latest.Samples
+}
+
+// pursue leads or follows the job for a user who waits, and tidies up after an interruption.
+func (r *run) pursue(ctx context.Context, detach bool) (state store.State, err error) {
+	state = store.Running
+	var lead *leadStream
+	if r.Submission != nil && !r.submitted && !r.latest.Final && r.trusted.Samples < r.job.Total() {
+		state, lead = r.seek(ctx, 0)
+	}
+	switch {
+	case state != store.Running:
+	case detach && lead != nil:
+		r.Link.Hangup(lead.conn)
+	case detach && r.latest.Samples < r.job.Total():
+		state, err = r.detach(ctx)
+	default:
+		state, err = r.attend(ctx, lead)
+	}
+	switch {
+	case state == store.Cancelled:
+		_ = r.save(state, true) // it warns
+	case state != store.Stopped || r.Submission == nil:
+	case r.submitted || r.abandoned:
+		_ = r.save(state, true) // it warns
+		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTime)
+		defer cancel()
+		_, _ = r.Board.Cancel(limited, r.Submission) // a submitter may cancel, and has told those at work
+	default:
+		r.emit(event.Notice{Text: fmt.Sprintf("the job goes on in the swarm; `montemesh cancel %s` ends it", r.job.ID)})
+	}
+	return state, err
+}
+
+// detach returns once another member holds the job and has been asked to lead it.
+func (r *run) detach(ctx context.Context) (store.State, error) {
+	copies := r.newFollowers(func(crew.Foreign) {})
+	var err error
+	select {
+	case <-copies.firstHeld:
+		copies.dismiss(protocol.Leaving)
+		return store.Running, nil
+	case <-ctx.Done():
+	case <-time.After(detachTime):
+		err = fmt.Errorf("no member took the job within %v: %w", detachTime, copies.whyNone())
+	}
+	copies.dismiss(protocol.Cancelled)
+	return store.Stopped, err
+}
+
+func (f *Found) submissionOf(j *job.Named) *board.Submission {
+	if f == nil || f.Job.ID != j.ID {
+		return nil
+	}
+	return f.submission
+}

@@ -1,0 +1,96 @@
+package lead
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/montemesh/montemesh/internal/compute"
+	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/ledger"
+	"github.com/montemesh/montemesh/internal/sim"
+	"github.com/montemesh/montemesh/internal/store"
+)
+
+// Verify computes every sample of a checkpoint again, and compares the tallies bit for bit.
+func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, events event.Sink) (*Outcome, error) {
+	program, err := compute.NewProgram(snapshot.Job)
+	if err != nil {
+		return nil, err
+	}
+	outcome := &Outcome{State: store.Running, Snapshot: snapshot}
+	if snapshot.Final {
+		outcome.State = store.Finished
+	}
+	if outcome.Points, err = program.Points(); err != nil {
+		return nil, err
+	}
+	book := snapshot.Book()
+	if err := checkQuorum(crew.Task{Program: program}, book); err != nil {
+		return nil, err
+	}
+
+	leaves := slices.Collect(book.Ledger.Leaves(ledger.All))
+	var next atomic.Int64
+	progress := replayProgress(snapshot, events)
+	group, ctx := errgroup.WithContext(ctx)
+	for range max(s.Host.Machine.Threads(), 1) {
+		group.Go(func() error {
+			runner := s.Host.NewRunner(program)
+			for i := next.Add(1); i <= int64(len(leaves)); i = next.Add(1) {
+				if err := replay(ctx, runner, book, leaves[i-1]); err != nil {
+					return err
+				}
+				progress(leaves[i-1].Len())
+			}
+			return nil
+		})
+	}
+	return outcome, group.Wait()
+}
+
+func replay(ctx context.Context, runner sim.Runner, book *store.Book, leaf ledger.Leaf) error {
+	replayed, err := runner.Run(ctx, leaf.First, leaf.End)
+	if err != nil || replayed.Equal(leaf.Tally) {
+		return err
+	}
+	_, first := book.Job.Locate(leaf.First)
+	return fmt.Errorf("the receipt is wrong: samples %d to %d, which it credits to %s, replay to another tally",
+		first, first+leaf.Len()-1, leaf.Shares[0].Author)
+}
+
+// checkQuorum makes sure that an N-out-of-M job counts whole packets, and not samples of its choosing.
+func checkQuorum(task crew.Task, book *store.Book) error {
+	if !book.Job.HasQuorum() {
+		return nil
+	}
+	size := task.Config().FixedPacket(0).Len()
+	for _, done := range book.Ledger.Ranges() {
+		if done.First%size != 0 || done.End%size != 0 {
+			return fmt.Errorf("the receipt is wrong: samples %d to %d are not whole packets", done.First, done.End-1)
+		}
+	}
+	return nil
+}
+
+// replayProgress returns a function that counts replayed samples, and reports now and then.
+func replayProgress(snapshot *store.Snapshot, events event.Sink) func(samples uint64) {
+	var mu sync.Mutex
+	began := time.Now()
+	progress := event.Progress{Job: snapshot.Job.ID.String(), Samples: snapshot.Samples}
+	return func(samples uint64) {
+		mu.Lock()
+		defer mu.Unlock()
+		if progress.Done += samples; time.Since(began) > progress.Elapsed+progressInterval {
+			progress.Elapsed = time.Since(began)
+			progress.Rate = float64(progress.Done) / progress.Elapsed.Seconds()
+			events(progress)
+		}
+	}
+}

@@ -1,0 +1,179 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ipfs/go-cid"
+
+	"github.com/montemesh/montemesh/internal/compute"
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/lead"
+	"github.com/montemesh/montemesh/internal/sched"
+)
+
+// Run runs a job to its end. If ctx ends first, Run saves a checkpoint and returns the estimate so far.
+func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
+	j := job.Job{Series: slices.Clone(request.Series), Samples: request.Samples}
+	for i := range j.Series {
+		series := &j.Series[i]
+		series.Generator = cmp.Or(series.Generator, job.DefaultGenerator)
+		series.MaxSteps = cmp.Or(series.MaxSteps, job.DefaultMaxSteps)
+		series.Numerics = cmp.Or(series.Numerics, job.Numerics)
+	}
+	var err error
+	if j.Quorum, err = request.quorum(); err != nil {
+		return nil, err
+	}
+	return n.run(ctx, j, request.Options, nil)
+}
+
+func (r Request) quorum() (job.Quorum, error) {
+	quorum := job.Quorum{Needed: uint64(max(r.Packets, 0)), Offered: uint64(max(r.MaxPackets, 0))}
+	if r.MaxPackets == AutoPackets {
+		// Enough for half of all packets to be lost. Past that, lost packets are issued again.
+		quorum.Offered, quorum.Auto = min(2*quorum.Needed+16, job.MaxPackets), true
+	}
+	err := sched.Config{Samples: r.Samples, Packets: quorum.Needed, MaxPackets: quorum.Offered}.Validate()
+	if err != nil || quorum.Offered <= quorum.Needed {
+		return job.Quorum{}, err
+	}
+	return quorum, nil
+}
+
+// Resume goes on from a job's or a checkpoint's CID, follows the job if another member leads it,
+// or returns its result if it is finished. The request has no series. Options that it leaves out
+// stay as they were, and a job that ran with Config.Local stays on this machine.
+func (n *Node) Resume(ctx context.Context, id string, request Request) (*Result, error) {
+	name, err := parseCID(id)
+	if err != nil {
+		return nil, err
+	}
+	n.leads.AwaitOthers(ctx, name, serial(request.Events))
+	found, err := n.leads.Find(ctx, name, false)
+	if err != nil {
+		return nil, err
+	}
+	j := found.Job.Job
+	j.Samples = cmp.Or(request.Samples, j.Samples)
+	return n.run(ctx, j, request.Options, found)
+}
+
+func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.Found) (*Result, error) {
+	began := time.Now()
+	named, err := j.Name()
+	if err != nil {
+		return nil, err
+	}
+	var before job.Terms
+	if found != nil {
+		before = found.Terms
+	}
+	outcome, err := n.leads.Run(ctx, lead.Request{
+		Job: named, Terms: options.terms(before, n.config.Local), Fresh: options.Fresh, Detach: options.Detach,
+		Found: found, Events: serial(options.Events),
+	})
+	if err != nil && outcome != nil {
+		return nil, jobError(outcome, err)
+	} else if err != nil {
+		return nil, err
+	}
+	return n.result(outcome, began), nil
+}
+
+// terms returns the options, with the earlier terms in place of those left out.
+func (o Options) terms(before job.Terms, local bool) job.Terms {
+	return job.Terms{
+		Name:     cmp.Or(o.Name, before.Name),
+		Factor:   cmp.Or(o.Factor, before.Factor),
+		Packets:  cmp.Or(uint64(max(o.Packets, 0)), before.Packets),
+		Width:    cmp.Or(uint64(max(o.Width, 0)), before.Width),
+		Priority: cmp.Or(o.Priority, before.Priority),
+		Local:    local || before.Local,
+	}
+}
+
+// A Replay is one sample, computed again.
+type Replay struct {
+	Job     string
+	Sample  uint64
+	Outputs []string // the names of Trace.Outputs
+	Trace   Trace
+}
+
+// Replay computes one sample again, given the CID of its series or of a job or checkpoint with one
+// series. If the sample fails, Replay returns the draws with the error.
+func (n *Node) Replay(ctx context.Context, id string, sample uint64) (*Replay, error) {
+	name, err := parseCID(id)
+	if err != nil {
+		return nil, err
+	}
+	var named *job.Named
+	if series, err := job.LoadSeries(n.store.Get, name); err == nil {
+		named = &job.Named{Job: job.Job{Series: []Series{series}}, ID: name}
+	} else if found, err := n.leads.Find(ctx, name, false); err != nil {
+		return nil, err
+	} else if named = found.Job; len(named.Series) > 1 {
+		return nil, fmt.Errorf("job %s has %d parameter points: run the one that you want alone, and replay that job", named.ID, len(named.Series))
+	}
+	program, err := compute.NewProgram(named)
+	if err != nil {
+		return nil, err
+	}
+	model, err := program.Model(0)
+	if err != nil {
+		return nil, err
+	}
+	trace, err := model.Replay(ctx, sample)
+	return &Replay{Job: named.ID.String(), Sample: sample, Outputs: model.Outputs(), Trace: trace}, err
+}
+
+// Verify checks a receipt, or a job's latest checkpoint, by computing all of it again.
+func (n *Node) Verify(ctx context.Context, id string, options Options) (*Result, error) {
+	began := time.Now()
+	name, err := parseCID(id)
+	if err != nil {
+		return nil, err
+	}
+	found, err := n.leads.Find(ctx, name, true)
+	if err != nil {
+		return nil, err
+	}
+	if found.Snapshot == nil {
+		return nil, errors.New("no checkpoint of the job is whole")
+	}
+	outcome, err := n.leads.Verify(ctx, found.Snapshot, serial(options.Events))
+	if err != nil {
+		return nil, err
+	}
+	result := n.result(outcome, began)
+	if result.Replayed = result.Samples; !found.Snapshot.Final {
+		result.Status = Unfinished
+	}
+	return result, nil
+}
+
+// Jobs lists the swarm's running jobs, then this home's others.
+func (n *Node) Jobs(ctx context.Context) ([]JobInfo, error) { return n.leads.Jobs(ctx), ctx.Err() }
+
+// Cancel ends the running submissions of a job. Only their submitter or an admin may.
+func (n *Node) Cancel(ctx context.Context, id string) error {
+	name, err := parseCID(id)
+	if err != nil {
+		return err
+	}
+	return n.leads.Cancel(ctx, name)
+}
+
+func parseCID(text string) (cid.Cid, error) {
+	id, err := cid.Decode(strings.TrimSpace(text))
+	if err != nil {
+		return id, fmt.Errorf("%q is not a CID: copy the whole word that starts with bafy", text)
+	}
+	return id, nil
+}

@@ -1,0 +1,297 @@
+package node
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/montemesh/montemesh/internal/member"
+)
+
+func contributed(result *Result, p *peer) (Peer, bool) {
+	i := slices.IndexFunc(result.Peers, func(one Peer) bool { return one.ID == p.ID() })
+	if i < 0 {
+		return Peer{}, false
+	}
+	return result.Peers[i], true
+}
+
+// runWith runs a request on lead, and lets it end only once all the volunteers are at work.
+func runWith(t *testing.T, lead *peer, r Request, held *gate, volunteers ...*peer) *Result {
+	t.Helper()
+	result := inBackground(t, func() (*Result, error) { return lead.Run(bounded(t), r) })
+	for _, v := range volunteers {
+		await[Volunteered](t, &v.log, nil)
+	}
+	close(held.opened)
+	return result()
+}
+
+func (g *gate) config(threads int) Config {
+	return Config{Threads: threads, WrapRunner: func(r Runner) Runner { return g.wrap(paced(r)) }}
+}
+
+func TestVolunteersGiveTheLocalDigest(t *testing.T) {
+	t.Parallel()
+	held := newGate(0)
+	s := newSwarm(t, held.config(1))
+	other := s.volunteer(held.config(2))
+	r := sweep(walk, 50_000, "drift", 0.0, 1.0)
+	result := runWith(t, s.start(Config{}), r, held, s.founder, other)
+	if wantTruth(t, r, result); len(result.Peers) == 0 || result.Metrics.Occupancy <= 0 {
+		t.Errorf("peers are %v, and occupancy is %v", result.Peers, result.Metrics.Occupancy)
+	}
+	await[Released](t, &other.log, nil)
+}
+
+func TestVolunteersFindTheLowestFailure(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Threads: 3})
+	lead := s.start(Config{})
+	_, err := lead.Run(bounded(t), request(fragile, 1_000_000))
+	wantLowestFailure(t, lead.Node, err)
+}
+
+func TestLostAndPausedVolunteersChangeNothing(t *testing.T) {
+	t.Parallel()
+	held, stuck := newGate(30_000), newGate(0)
+	s := newSwarm(t, held.config(1))
+	killed, paused, frozen := s.volunteer(held.config(1)), s.volunteer(held.config(2)), s.volunteer(stuck.config(1))
+	r := request(walk, 100_000)
+	result := inBackground(t, func() (*Result, error) { return s.start(Config{}).Run(bounded(t), r) })
+	for _, v := range []*peer{killed, paused, frozen} {
+		await[Volunteered](t, &v.log, nil)
+	}
+	killed.kill()
+	paused.SetThreads(0)
+	await[Released](t, &paused.log, nil)
+	close(held.opened)
+	wantTruth(t, r, result())
+}
+
+func TestPoolsWorkThroughNestedRelays(t *testing.T) {
+	t.Parallel()
+	held := newGate(0)
+	s := newSwarm(t, Config{Relay: "outer"})
+	inner := s.volunteer(Config{Pool: "outer", Relay: "inner"})
+	config := held.config(1)
+	config.Pool = "inner"
+	r := request(walk, 100_000)
+	result := runWith(t, s.start(Config{}), r, held, inner, s.volunteer(config), s.volunteer(config))
+	wantTruth(t, r, result)
+	if relay, _ := contributed(result, s.founder); len(result.Peers) != 1 || relay.Pool < 2 {
+		t.Errorf("peers are %+v, want the outer relay alone, with its pool", result.Peers)
+	}
+}
+
+func TestLargeMeshBecomesATreeThatOutlivesARelay(t *testing.T) {
+	t.Parallel()
+	held := newGate(0)
+	config := held.config(1)
+	config.FanIn = 2
+	s := newSwarm(t, Config{})
+	lead, r := s.start(Config{FanIn: 2}), request(walk, 100_000)
+	result := inBackground(t, func() (*Result, error) { return lead.Run(bounded(t), r) })
+	above := map[*peer]string{}
+	for range 7 {
+		v := s.volunteer(config)
+		above[v] = await[Volunteered](t, &v.log, nil).Lead
+	}
+	served := map[string][]*peer{}
+	for v, id := range above {
+		if served[id] = append(served[id], v); len(served[id]) > 2 {
+			t.Errorf("%s serves more than its fan-in", id)
+		}
+	}
+	relay := served[lead.ID()][0]
+	relay.kill()
+	for _, orphan := range served[relay.ID()] {
+		await(t, &orphan.log, func(v Volunteered) bool { return v.Lead != relay.ID() })
+	}
+	close(held.opened)
+	wantTruth(t, r, result())
+}
+
+func TestFirstPacketsToFinishMakeAQuorum(t *testing.T) {
+	t.Parallel()
+	held := newGate(0)
+	s := newSwarm(t, held.config(2))
+	r := request(walk, 10_000)
+	r.Packets, r.MaxPackets = 10, 14
+	lead := s.start(Config{})
+	result := runWith(t, lead, r, held, s.founder, s.volunteer(newGate(0).config(1)))
+	if result.Status != Finished || result.Samples != 10_000 || len(result.Peers) != 1 {
+		t.Errorf("got %s with %d samples from %v", result.Status, result.Samples, result.Peers)
+	}
+	if verified := must(s.start(Config{Threads: 2}).Verify(bounded(t), result.Receipt, Options{}))(t); verified.Digest != result.Digest {
+		t.Errorf("another member verifies digest %s, not %s", verified.Digest, result.Digest)
+	}
+}
+
+// halfDone starts a job whose second half is held back, and returns once it has a checkpoint.
+func halfDone(ctx context.Context, t *testing.T, lead *peer) (Request, Checkpoint, func() *Result) {
+	t.Helper()
+	var events log
+	r := request(walk, 100_000)
+	r.Name, r.Events = "walks", events.add
+	result := inBackground(t, func() (*Result, error) { return lead.Run(ctx, r) })
+	return r, await(t, &events, someWork), result
+}
+
+func TestMemberTakesOverFromAKilledLead(t *testing.T) {
+	t.Parallel()
+	held := newGate(50_000)
+	s := newSwarm(t, held.config(1))
+	s.volunteer(held.config(1))
+	lead, stranger := s.start(Config{}), s.start(Config{})
+	r, checkpoint, _ := halfDone(bounded(t), t, lead)
+	lead.kill()
+	eventually(t, "another member leads", func() bool {
+		jobs := must(stranger.Jobs(bounded(t)))(t)
+		return len(jobs) == 1 && jobs[0].Lead != lead.ID() && jobs[0].Name == "walks"
+	})
+	var events log
+	resumed := inBackground(t, func() (*Result, error) {
+		return stranger.Resume(bounded(t), checkpoint.Checkpoint, Request{Options: Options{Events: events.add}})
+	})
+	await[Checkpoint](t, &events, nil)
+	close(held.opened)
+	result := resumed()
+	if wantTruth(t, r, result); result.Resumed < checkpoint.Samples {
+		t.Errorf("resumed %d samples after a checkpoint of %d", result.Resumed, checkpoint.Samples)
+	}
+}
+
+func TestLeadThatComesBackFollowsItsSuccessor(t *testing.T) {
+	t.Parallel()
+	held := newGate(50_000)
+	s := newSwarm(t, held.config(1))
+	lead := s.start(Config{})
+	r, _, result := halfDone(bounded(t), t, lead)
+	lead.cut()
+	await(t, &s.founder.log, func(n Notice) bool { return strings.Contains(n.Text, "leading") })
+	lead.dead.Store(false)
+	eventually(t, "one lead is left", func() bool {
+		jobs := must(lead.Jobs(bounded(t)))(t)
+		return len(jobs) == 1 && jobs[0].Lead == s.founder.ID()
+	})
+	close(held.opened)
+	wantTruth(t, r, result())
+}
+
+func TestAnyMemberExtendsAFinishedJob(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Threads: 1})
+	lead := s.start(Config{})
+	first := must(lead.Run(bounded(t), request(walk, 10_000)))(t)
+	eventually(t, "the founder has the receipt", func() bool {
+		_, err := s.founder.Verify(bounded(t), first.Receipt, Options{})
+		return err == nil
+	})
+	lead.kill()
+	longer := must(s.start(Config{}).Resume(bounded(t), first.Job, Request{Samples: 30_000}))(t)
+	if wantTruth(t, request(walk, 30_000), longer); longer.Resumed != 10_000 {
+		t.Errorf("resumed %d samples", longer.Resumed)
+	}
+}
+
+func TestDetachedJobIsKeptForItsSubmitter(t *testing.T) {
+	t.Parallel()
+	held := newGate(0)
+	s := newSwarm(t, held.config(1))
+	lead, r := s.start(Config{}), request(walk, 10_000)
+	r.Detach = true
+	detached := must(lead.Run(bounded(t), r))(t)
+	if detached.Status != Detached {
+		t.Fatalf("the run is %s", detached.Status)
+	}
+	_ = lead.Close()
+	close(held.opened)
+	eventually(t, "the job is finished", func() bool { return s.founder.store.Copies()[0].Receipt.Defined() })
+	if s.founder.store.Copies()[0].Spare {
+		t.Error("a result that nobody has collected may be evicted")
+	}
+	result := must(s.start(Config{Home: lead.home}).Resume(bounded(t), detached.Job, Request{}))(t)
+	wantTruth(t, r, result)
+	eventually(t, "the copy is spare", func() bool { return s.founder.store.Copies()[0].Spare })
+}
+
+func TestInterruptFreesTheSwarmAndCanBeResumed(t *testing.T) {
+	t.Parallel()
+	held := newGate(50_000)
+	s := newSwarm(t, held.config(1))
+	lead := s.start(Config{})
+	ctx, interrupt := context.WithCancel(bounded(t))
+	r, _, running := halfDone(ctx, t, lead)
+	interrupt()
+	partial := running()
+	if partial.Status != Interrupted || partial.Samples == 0 {
+		t.Fatalf("got %s with %d samples", partial.Status, partial.Samples)
+	}
+	await(t, &s.founder.log, func(r Released) bool { return r.Reason == "cancelled" })
+	close(held.opened)
+	wantTruth(t, r, must(lead.Resume(bounded(t), partial.Receipt, Request{}))(t))
+}
+
+func TestOnlySubmitterOrAdminCancels(t *testing.T) {
+	t.Parallel()
+	held := newGate(50_000)
+	s := newSwarm(t, held.config(1))
+	lead := s.start(Config{})
+	r, checkpoint, running := halfDone(bounded(t), t, lead)
+	if err := s.start(Config{}).Cancel(bounded(t), checkpoint.Job); err == nil || !strings.Contains(err.Error(), "only its submitter") {
+		t.Errorf("another member's cancel gives %v", err)
+	}
+	if err := s.founder.Cancel(bounded(t), checkpoint.Job); err != nil {
+		t.Fatal(err)
+	}
+	if result := running(); result.Status != Cancelled {
+		t.Errorf("the run is %s", result.Status)
+	}
+	close(held.opened)
+	r.Fresh = true
+	wantTruth(t, r, must(lead.Run(bounded(t), r))(t))
+}
+
+func TestCancelReachesALeadThatWasAway(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, newGate(50_000).config(1))
+	lead := s.start(Config{})
+	_, checkpoint, running := halfDone(bounded(t), t, lead)
+	lead.cut()
+	if err := s.start(Config{Home: lead.home}).Cancel(bounded(t), checkpoint.Job); err != nil {
+		t.Fatal(err)
+	}
+	lead.dead.Store(false)
+	if result := running(); result.Status != Cancelled {
+		t.Errorf("the run is %s", result.Status)
+	}
+}
+
+func TestLocalRunIsNeverServed(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Threads: 1})
+	private := must(s.start(Config{Home: s.founder.home, Threads: 1, Local: true}).Run(bounded(t), request(walk, 1000)))(t)
+	for _, id := range []string{private.Job, private.Receipt} {
+		if _, err := s.start(Config{Threads: 1}).Resume(bounded(t), id, Request{}); err == nil || !strings.Contains(err.Error(), "no job or checkpoint") {
+			t.Errorf("another member's resume gives %v", err)
+		}
+	}
+	online := s.start(Config{Home: s.founder.home, Threads: 1, WrapRunner: paced})
+	longer := must(online.Resume(bounded(t), private.Job, Request{Samples: 100_000}))(t)
+	if _, helped := contributed(longer, s.founder); helped || online.store.Own()[0].Submission != nil || online.store.Own()[1].Submission != nil {
+		t.Error("resuming a local job gave it to the swarm")
+	}
+}
+
+func TestGuestComputesButCannotSubmit(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{})
+	guest := s.volunteer(Config{Home: s.admit(member.Terms{Role: member.Guest}), Threads: 1})
+	r := request(walk, 1000)
+	if _, err := guest.Run(bounded(t), r); err == nil || !strings.Contains(err.Error(), "guest") {
+		t.Errorf("a guest's run gives %v", err)
+	}
+	wantTruth(t, r, must(s.founder.Run(bounded(t), r))(t))
+}
