@@ -15,8 +15,9 @@ import (
 	"github.com/montemesh/montemesh/internal/tally"
 )
 
-// DefaultShare is the share of parts that the coin picks unless the user says otherwise.
-const DefaultShare = 0.02
+// DefaultShare is the share of parts that the coin picks unless the user says otherwise. The
+// newcomers' checks bring a job of half a minute to about 2%.
+const DefaultShare = 0.015
 
 // rememberedVouches is how many of a worker's latest replays are done again if it is caught.
 const rememberedVouches = 256

@@ -45,10 +45,10 @@ type checks struct {
 	adopted map[string]*ledger.Set
 }
 
-func newChecks(config Config) checks {
+func newChecks(config Config, share float64) checks {
 	c := checks{adopted: map[string]*ledger.Set{}}
 	if config.Audit > 0 {
-		c.auditor = audit.New(config.Audit, config.Secret)
+		c.auditor = audit.New(share, config.Secret)
 	}
 	return c
 }
@@ -62,7 +62,8 @@ func (s *Scheduler) audit(w *worker, part ledger.Part) {
 	if s.checks.auditor == nil {
 		return
 	}
-	outlook := audit.Outlook{Age: s.now, Probation: relayProbation, Allowance: s.allowance(w.Threads)}
+	// A relay gets to know its own pool, so it is allowed for as one node.
+	outlook := audit.Outlook{Age: s.now, Probation: relayProbation, Allowance: s.allowance(w.Threads) / float64(1+w.Pool)}
 	if s.relay == nil {
 		size := s.config.Samples
 		if s.quorum == nil {

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -42,6 +43,9 @@ func chaos(seed uint64) *mesh {
 	case 1:
 		m.config.Samples -= m.config.Samples % packets
 		m.config.Packets, m.config.MaxPackets, m.config.AutoPackets = packets, packets+1+m.rng.Uint64N(10), m.chance(0.5)
+		if m.chance(0.2) {
+			m.model.failing = []uint64{m.rng.Uint64N(m.config.Samples)}
+		}
 	case 2:
 		first := m.rng.Uint64N(m.config.Samples)
 		m.model.failing = []uint64{first, first + 1 + m.rng.Uint64N(m.config.Samples/4+1), first + m.config.Samples/2 + 2}
@@ -107,6 +111,46 @@ func TestFaultSchedules(t *testing.T) {
 		}
 		if err != nil {
 			t.Fatalf("%v\nreplay it with: go test ./internal/sched -run TestFaultSchedules -schedules 1 -seed %d", err, seed)
+		}
+	}
+}
+
+// Two leads that have worked apart, each in its own way, keep all that either has done.
+func TestTwoLeadsMergeTheirWork(t *testing.T) {
+	for seed := range uint64(20) {
+		var meshes [2]*mesh
+		var union ledger.Set
+		for i := range meshes {
+			m := newMesh(seed, 1_000_003, 10*time.Microsecond)
+			m.config.Audit = audit.DefaultShare
+			m.startLead(1)
+			m.addPeers(3+4*i, 1)[0].freeze(time.Duration(i) * time.Hour)
+			for m.book.Samples() < 400_000 {
+				m.step()
+			}
+			for _, r := range m.book.Ranges() {
+				union.Add(r)
+			}
+			meshes[i] = m
+		}
+		m := meshes[0]
+		m.leader.boss.Adopt(m.leader.clock(), "other", meshes[1].book)
+		if got := m.book.Ranges(); !slices.Equal(got, union) {
+			t.Fatalf("seed %d: merged %v, want %v", seed, got, union)
+		}
+		mustRun(t, m)
+	}
+}
+
+// The figures come from binomial sums in exact rational arithmetic.
+func TestAutomaticM(t *testing.T) {
+	for _, c := range []struct {
+		n    uint64
+		rate float64
+		want uint64
+	}{{1, 0.5, 7}, {10, 0.999, 10}, {100, 0.9, 120}, {200, 0.6, 370}} {
+		if got := sched.PacketsNeeded(c.n, c.rate); got != c.want {
+			t.Errorf("%d packets at a rate of %v: got %d, want %d", c.n, c.rate, got, c.want)
 		}
 	}
 }

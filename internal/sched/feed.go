@@ -22,8 +22,8 @@ const (
 	reserveTime = 20 * time.Millisecond
 	maxDepth    = 512
 
-	// partsPerPacket sets how little of a remote packet an audit can replay.
-	partsPerPacket = 16
+	// partTime is how long a part of a usual remote packet takes, and so how little an audit can replay.
+	partTime = packetTime / 16
 )
 
 // offer puts a worker in line for whatever it lacks.
@@ -144,7 +144,7 @@ func (s *Scheduler) shape(w *worker, r ledger.Range) Packet {
 	cost := s.costOf(w)
 	grain := r.Len()
 	if !w.Local || cost == 0 {
-		grain /= partsPerPacket
+		grain /= uint64(usualTime(w) / partTime)
 	}
 	if cost > 0 {
 		grain = max(grain, uint64(min(float64(s.config.Batch), float64(longPart)/cost)))

@@ -53,7 +53,7 @@ func TestLiarsAreCaught(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(100) {
-				m := watchedJob(seed, []time.Duration{100, 2000}[seed%2]*time.Millisecond, time.Microsecond, audit.DefaultShare)
+				m := watchedJob(seed, []time.Duration{time.Second / 10, 2 * time.Second}[seed%2], time.Microsecond, audit.DefaultShare)
 				if seed%4 >= 2 {
 					m.leader.slowness = 10 // so that it leaves most replays to others
 				}

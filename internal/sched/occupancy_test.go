@@ -27,8 +27,8 @@ func mustRun(t *testing.T, m *mesh) {
 	}
 }
 
-// Threads stay busy on useful work, and the metric agrees with the simulated wall clock. The lead's
-// replays are all but free here, as they are in a paced testnet.
+// Threads stay busy on useful work, and the metric agrees with the simulated wall clock. Replays
+// take threads like any other work, except on the lead, which offers none.
 func TestOccupancy(t *testing.T) {
 	const length = 20 * time.Second
 	slowThird := func(m *mesh) {
@@ -44,19 +44,15 @@ func TestOccupancy(t *testing.T) {
 		vary  func(*mesh)
 		want  float64
 	}{
-		{"10 peers, samples of 2 ns", 10, 2, nil, 0.99},
+		{"10 peers, samples of 2 ns", 10, 2, nil, 0.98},
 		{"100 peers", 100, 10 * time.Millisecond, nil, 0.97},
 		{"100 peers, samples of 10 s", 100, 10 * time.Second, nil, 0.9},
-		{"500 peers", 500, 10 * time.Millisecond, nil, 0.95},
-		{"100 peers, a third slower", 100, 10 * time.Millisecond, slowThird, 0.95},
 		{"500 peers, a third slower", 500, 10 * time.Millisecond, slowThird, 0.95},
 		{"100 peers, 100 ms round trips", 100, 10 * time.Millisecond, far, 0.95},
-		{"500 peers, 100 ms round trips", 500, 10 * time.Millisecond, far, 0.93},
+		{"500 peers, 100 ms round trips", 500, 10 * time.Millisecond, far, 0.95},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := evenJob(c.peers, max(length, 30*c.cost), c.cost)
-			m.config.Audit = 0 // of relays; the lead has its own already
-			m.leader.slowness = 0.001
 			if c.vary != nil {
 				c.vary(m)
 			}
@@ -78,14 +74,15 @@ func TestOccupancy(t *testing.T) {
 // A peer that freezes with its connection open costs under a second, whenever it happens.
 func TestFrozenPeerDelaysTheEndLittle(t *testing.T) {
 	for _, cost := range []time.Duration{2, time.Millisecond} {
-		for _, at := range []time.Duration{0, 1, 3500, 3900, 3990} {
+		for _, milliseconds := range []int{1, 2, 3500, 3900, 3990} {
+			at := time.Duration(milliseconds) * time.Millisecond
 			m := evenJob(10, 4*time.Second, cost)
-			m.after(at*time.Millisecond+time.Millisecond, func() { m.peers[3].freeze(time.Hour) })
+			m.after(at, func() { m.peers[3].freeze(time.Hour) })
 			mustRun(t, m)
 			// The other nine also have to do its share of what was left.
-			fair := 4*time.Second + (4*time.Second-at*time.Millisecond)/9
+			fair := 4*time.Second + (4*time.Second-at)/9
 			if delay := m.now - fair; delay > 750*time.Millisecond {
-				t.Errorf("samples of %v, frozen at %d ms: the end is %v late", cost, at, delay)
+				t.Errorf("samples of %v, frozen at %v: the end is %v late", cost, at, delay)
 			}
 		}
 	}

@@ -41,6 +41,8 @@ func NewRelay(config Config, now time.Duration) *Relay {
 	config.Packets, config.MaxPackets = 0, 0
 	r := &Relay{Scheduler: New(config, ledger.NewUnbounded(), now), history: ledger.New()}
 	r.relay = r
+	// The lead's coin already covers the pool's samples. A relay checks newcomers and outliers.
+	r.checks = newChecks(config, 0)
 	return r
 }
 

@@ -50,7 +50,7 @@ func New(config Config, book *ledger.Ledger, now time.Duration) *Scheduler {
 		config:  config,
 		now:     now,
 		work:    work{book: book},
-		checks:  newChecks(config),
+		checks:  newChecks(config, config.Audit),
 		workers: map[string]*worker{},
 		hungry:  queue{slot: 1},
 		swept:   now,

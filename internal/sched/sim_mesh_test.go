@@ -133,10 +133,10 @@ func (m *mesh) run(limit time.Duration) error {
 
 func (m *mesh) checkResult() {
 	want := []ledger.Range{{End: m.config.Samples}}
-	if m.config.MaxPackets > 0 {
+	failure := m.winner.boss.Failure()
+	if m.config.MaxPackets > 0 && failure == nil {
 		want = m.book.Ranges()
 	}
-	failure := m.winner.boss.Failure()
 	if sample, fails := m.model.firstFailure(want[0]); fails || failure != nil {
 		if !fails || failure == nil || failure.Sample != sample {
 			m.fail("the job's failure is %+v, and the model's are %v", failure, m.model.failing)

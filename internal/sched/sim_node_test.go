@@ -309,8 +309,8 @@ func (n *node) connect(to *node, insist bool) {
 		if old := to.down[n.id]; old != nil {
 			old.closeAtParent()
 		}
-		if via := ""; !insist {
-			if via = to.boss.Place(to.clock()); via != "" {
+		if !insist {
+			if via := to.boss.Place(to.clock()); via != "" {
 				n.connect(to.down[via].child, false)
 				return
 			}
