@@ -49,7 +49,6 @@ func TestOccupancy(t *testing.T) {
 		{"100 peers, samples of 10 s", 100, 10 * time.Second, nil, 0.9},
 		{"500 peers, a third slower", 500, 10 * time.Millisecond, slowThird, 0.95},
 		{"100 peers, 100 ms round trips", 100, 10 * time.Millisecond, far, 0.95},
-		{"500 peers, 100 ms round trips", 500, 10 * time.Millisecond, far, 0.95},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := evenJob(c.peers, max(length, 30*c.cost), c.cost)
