@@ -13,6 +13,7 @@ type Builder struct {
 	current  *Block
 	counters counters
 	maxSteps int64
+	charges  int64
 }
 
 // counters travel along every edge as two hidden arguments.
@@ -32,6 +33,12 @@ func NewBuilder(maxSteps uint64) *Builder {
 // Reachable reports whether the builder is in a block. Only then may effects and exits be added.
 func (b *Builder) Reachable() bool { return b.current != nil }
 
+// DrawsOddly reports whether the draws since the top of a loop are of a fixed, odd number.
+func (b *Builder) DrawsOddly(header *Block) bool {
+	base, count := SplitAddend(b.counters.draws)
+	return base == header.Params[0] && count%2 == 1
+}
+
 // Draw returns the sample's next draw, of the kind that op names.
 func (b *Builder) Draw(op Op, line int) *Value {
 	draw := b.Op(op, b.counters.draws)
@@ -41,23 +48,30 @@ func (b *Builder) Draw(op Op, line int) *Value {
 }
 
 // Check fails the sample if failed is true. If it is the constant true, what follows is unreachable.
-func (b *Builder) Check(failed *Value, site Site) {
+func (b *Builder) Check(failed *Value, site Site) { b.check(Check, failed, site) }
+
+func (b *Builder) check(kind EffectKind, failed *Value, site Site) {
 	if failed.IsFalse() {
 		return
 	}
-	b.addEffect(Check, failed, site)
+	b.addEffect(kind, failed, site)
 	if failed.IsTrue() {
 		b.current = nil
 	}
 }
 
+// StepsPerPass is the most passes of a model's loop that one pass of a program's may stand for.
+const StepsPerPass = 4
+
 // Charge counts n steps, an Int that is not negative, against the sample's limit.
 // Every pass of a loop must be charged, in advance or before it repeats: the optimiser relies on it.
+// A charge in advance must be for passes that will be made, at most StepsPerPass for each and as many besides.
 func (b *Builder) Charge(n *Value, line int) {
 	limit := b.Int(b.maxSteps)
 	steps := b.Op(Add, b.counters.steps, n)
 	b.counters.steps = steps
-	b.Check(b.Op(Or, b.Op(Less, limit, n), b.Op(Less, limit, steps)), Site{line, fmt.Sprintf(
+	b.charges++
+	b.check(Limit, b.Op(Or, b.Op(Less, limit, n), b.Op(Less, limit, steps)), Site{line, fmt.Sprintf(
 		"this loop takes the sample past %d steps; if it does end, raise --max-steps", b.maxSteps)})
 }
 
@@ -176,17 +190,18 @@ type Mark struct {
 	blocks, effects int
 	current         *Block
 	counters        counters
+	charges         int64
 }
 
 // Mark returns the current point, which must be reachable.
 func (b *Builder) Mark() Mark {
-	return Mark{len(b.blocks), len(b.current.Effects), b.current, b.counters}
+	return Mark{len(b.blocks), len(b.current.Effects), b.current, b.counters, b.charges}
 }
 
 // Rollback forgets all that was built since m. Edges and loops from before m must not have been
 // joined or repeated since.
 func (b *Builder) Rollback(m Mark) {
-	b.blocks, b.current, b.counters = b.blocks[:m.blocks], m.current, m.counters
+	b.blocks, b.current, b.counters, b.charges = b.blocks[:m.blocks], m.current, m.counters, m.charges
 	b.current.Effects, b.current.Cond, b.current.Exits = b.current.Effects[:m.effects], nil, nil
 }
 
@@ -196,7 +211,7 @@ func (b *Builder) Finish(outputs []*Value) *Program {
 	if !b.Reachable() {
 		outputs = nil
 	}
-	return &Program{Blocks: b.blocks, Last: b.current, Outputs: outputs, Values: b.Values, MaxSteps: b.maxSteps}
+	return &Program{Blocks: b.blocks, Last: b.current, Outputs: outputs, Values: b.Values, MaxSteps: b.maxSteps, charges: b.charges}
 }
 
 func (c counters) before(values []*Value) []*Value {

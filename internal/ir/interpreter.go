@@ -108,7 +108,7 @@ func (s *sampleState) compute(v *Value) {
 
 func (s *sampleState) affect(effect Effect) bool {
 	switch result := s.words[effect.Value.ID]; {
-	case effect.Kind == Check && result != 0:
+	case effect.Kind <= Limit && result != 0:
 		s.failure = &Failure{effect.Site}
 	case effect.Kind == Note && s.onDraw != nil:
 		s.onDraw(effect.Value.Op, result, effect.Site.Line)

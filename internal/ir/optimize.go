@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Optimize returns a program with the outputs and failures of p, without notes, unused variables,
 // or checks and branches that the ranges of loop variables decide.
@@ -9,6 +12,20 @@ func Optimize(p *Program) *Program {
 	p = Rewrite(p, nil)
 	tighten(p)
 	return Rewrite(p, nil)
+}
+
+// Unlimited is Optimize without the count of steps. A sample is sure to be within its limit until
+// it has gone back to the top of a loop as often as the second result says, and may be run only so far.
+func Unlimited(p *Program) (*Program, int64) {
+	optimized := Optimize(p)
+	for _, block := range optimized.Blocks {
+		block.Effects = slices.DeleteFunc(block.Effects, func(e Effect) bool { return e.Kind == Limit && !e.Value.IsTrue() })
+	}
+	if p.charges == 0 {
+		return optimized, math.MaxInt64
+	}
+	// Between two such returns, no charge is met twice.
+	return optimized, p.MaxSteps/(2*StepsPerPass*p.charges) - 1
 }
 
 // A rebuilder copies a program through a new Builder, which folds what has become known.
@@ -71,8 +88,8 @@ func (r *rebuilder) compute(v *Value, replace func(*Graph, *Value, []*Value) *Va
 }
 
 func (r *rebuilder) affect(effect Effect) bool {
-	if effect.Kind == Check {
-		r.Check(r.copy(effect.Value), effect.Site)
+	if effect.Kind <= Limit {
+		r.check(effect.Kind, r.copy(effect.Value), effect.Site)
 	}
 	return r.Reachable()
 }

@@ -10,7 +10,10 @@
 // engine must give their bits. A finished program is never changed, so goroutines may share it.
 package ir
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Type says how to read a value's 64 bits.
 type Type uint8
@@ -81,6 +84,8 @@ type EffectKind uint8
 const (
 	// Check fails the sample if its value is true.
 	Check EffectKind = iota
+	// Limit is the Check of the sample's steps.
+	Limit
 	// Note records a draw for a replay's trace. Optimising drops it.
 	Note
 	// Write makes its value, a Store or a Reserve, count as used.
@@ -130,4 +135,12 @@ type Program struct {
 	Values []*Value
 	// MaxSteps bounds the passes that one sample makes through all loops.
 	MaxSteps int64
+	charges  int64 // how many places count steps
+}
+
+// UsesMemory reports whether p's samples have a memory.
+func (p *Program) UsesMemory() bool {
+	return slices.ContainsFunc(p.Blocks, func(b *Block) bool {
+		return slices.ContainsFunc(b.Effects, func(e Effect) bool { return e.Kind == Write })
+	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/x86"
+	"github.com/montemesh/montemesh/rngstreams"
 )
 
 // avx2 is the back end that generates x86-64 code with AVX2, FMA and AES-NI.
@@ -19,21 +20,29 @@ const (
 	// copies is how many vectors a pass of a kernel's loop takes through each instruction in turn.
 	// Independent neighbours hide the instructions' latency.
 	copies       = 4
-	lanesPerPass = copies * vectorBytes / 8
+	passBytes    = copies * vectorBytes
+	lanesPerPass = passBytes / 8
 )
 
 // The general registers of a kernel. The first four are its arguments.
 const (
 	frameReg, scratchReg, controlReg, countReg = x86.DI, x86.SI, x86.DX, x86.CX
 	bitmapReg, poolReg, tableReg               = x86.R8, x86.R9, x86.R10
+	bufferReg, nextBufferReg                   = x86.R11, x86.R12
 )
 
-func (b avx2) kernels(specs []*kernelSpec, source *ir.Source, firstTemporary int) ([]kernel, int, error) {
-	code := make([][]*instruction, len(specs))
+func (b avx2) kernels(specs []*kernelSpec, key *rngstreams.Key, firstTemporary int) ([]kernel, int, error) {
+	type selected struct {
+		ahead, rest []*instruction
+		bufferSize  int
+	}
+	code := make([]selected, len(specs))
 	data := &kernelData{offsets: map[[4]uint64]int{}}
 	for i, spec := range specs {
-		code[i] = b.selectInstructions(spec, source)
-		data.collect(code[i])
+		ahead, rest := splitAhead(spec)
+		code[i] = selected{b.selectInstructions(ahead, key), b.selectInstructions(rest, key), len(ahead.stores) * passBytes}
+		data.collect(code[i].ahead)
+		data.collect(code[i].rest)
 	}
 	data.layOut()
 
@@ -42,7 +51,7 @@ func (b avx2) kernels(specs []*kernelSpec, source *ir.Source, firstTemporary int
 	for i := range specs {
 		starts[i] = len(asm.Code)
 		e := &emitter{registers: registers{asm: &asm, spillEnd: firstTemporary * 8}, data: data}
-		e.emitKernel(code[i])
+		e.emitKernel(code[i].ahead, code[i].rest, code[i].bufferSize)
 		size = max(size, e.spillEnd/8)
 	}
 	executable, err := x86.Load(asm.Code)
@@ -102,29 +111,50 @@ type action struct {
 	args   []*vector
 }
 
-func (e *emitter) emitKernel(code []*instruction) {
+func (e *emitter) emitKernel(ahead, rest []*instruction, bufferSize int) {
 	asm := e.asm
 	asm.Set(poolReg, address(e.data.pool))
 	asm.General(x86.MOV, bitmapReg, x86.R(controlReg))
+	asm.General(x86.LEA, bufferReg, x86.Mem(controlReg, e.spillEnd))
+	asm.General(x86.LEA, nextBufferReg, x86.Mem(bufferReg, bufferSize))
+	e.spillEnd += 2 * bufferSize
+	e.emitPass(ahead)
 	top := len(asm.Code)
-	for now, a := range e.unroll(code) {
-		e.begin(now, a.args)
-		e.emit(a)
-		e.finish(a.args)
-	}
-	asm.Immediate(x86.ADD, x86.R(frameReg), lanesPerPass*8)
-	asm.Immediate(x86.ADD, x86.R(scratchReg), lanesPerPass*8)
+	e.emitPass(weave(ahead, rest))
+	asm.General(x86.XCHG, bufferReg, x86.R(nextBufferReg))
+	asm.Immediate(x86.ADD, x86.R(frameReg), passBytes)
+	asm.Immediate(x86.ADD, x86.R(scratchReg), passBytes)
 	asm.Immediate(x86.ADD, x86.R(bitmapReg), lanesPerPass/8)
 	asm.Immediate(x86.SUB, x86.R(countReg), lanesPerPass)
 	asm.Aim(asm.Jump(x86.Greater), top)
 	asm.Return()
 }
 
-func (c column) operand(copy int) x86.Operand {
-	if c.area == firstSample {
-		return x86.Mem(controlReg, 0)
+func (e *emitter) emitPass(code []*instruction) {
+	e.table = nil
+	for now, a := range e.unroll(code) {
+		e.begin(now, a.args)
+		e.emit(a)
+		e.finish(a.args)
 	}
-	return x86.Mem([]x86.Reg{inFrame: frameReg, inScratch: scratchReg}[c.area], c.index*stride*8+copy*vectorBytes)
+}
+
+// place returns where one copy of the instruction's column is.
+func (in *instruction) place(copy int) x86.Operand {
+	offset, buffer := copy*vectorBytes, bufferReg
+	if in.ahead {
+		buffer = nextBufferReg
+	}
+	switch in.column.area {
+	case firstSample:
+		return x86.Mem(controlReg, 0)
+	case inBuffer:
+		return x86.Mem(buffer, in.column.index*passBytes+offset)
+	}
+	if in.ahead {
+		offset += passBytes
+	}
+	return x86.Mem([]x86.Reg{inFrame: frameReg, inScratch: scratchReg}[in.column.area], in.column.index*stride*8+offset)
 }
 
 // unroll repeats each instruction for each copy, and tells every vector when it will be used.
@@ -141,7 +171,7 @@ func (e *emitter) unroll(code []*instruction) []action {
 			case in.form == formConstant:
 				vectors[c] = &vector{home: x86.Mem(poolReg, e.data.offsets[in.words]), inMemory: true}
 			case in.form == formInput:
-				vectors[c] = &vector{home: in.column.operand(c), inMemory: true}
+				vectors[c] = &vector{home: in.place(c), inMemory: true}
 				e.inputs[vectors[c].home] = vectors[c]
 			default:
 				vectors[c] = &vector{}
@@ -196,7 +226,7 @@ func (e *emitter) emit(a action) {
 	case formPairs:
 		e.emitPairs(a)
 	case formStore:
-		to := a.column.operand(a.copy)
+		to := a.place(a.copy)
 		if old := e.inputs[to]; old != nil && old.home == to {
 			e.rescue(old)
 		}
@@ -228,9 +258,10 @@ func (e *emitter) emitPairs(a action) {
 		e.table = a.table
 		e.asm.Set(tableReg, address(a.table.Words))
 	}
-	indices := a.args[0].spillOffset + 8*a.immediate
-	e.asm.General(x86.MOV, x86.AX, x86.Mem(controlReg, indices))
-	e.asm.General(x86.MOV, x86.BX, x86.Mem(controlReg, indices+16))
+	for i, index := range []x86.Reg{x86.AX, x86.BX} {
+		e.asm.General(x86.MOV, index, a.args[0].home.Plus(8*a.immediate+16*i))
+		e.asm.Immediate(x86.AND, x86.R(index), int32(a.table.Mask))
+	}
 	pairs := e.define(a.result)
 	e.asm.Vector(x86.VMOVUPD, x86.XMM, pairs, 0, x86.Word(tableReg, x86.AX, 0))
 	e.asm.Vector(x86.VINSERTF128, x86.YMM, pairs, pairs, x86.Word(tableReg, x86.BX, 0), 1)
@@ -247,6 +278,9 @@ func (e *emitter) emitFlag(a action) {
 	e.asm.Shift(x86.SHL, x86.BX, byte(4*a.copy))
 	e.asm.General(x86.OR, x86.AX, x86.R(x86.BX))
 	if a.copy == copies-1 {
+		if a.negated {
+			e.asm.Immediate(x86.XOR, x86.R(x86.AX), -1)
+		}
 		e.asm.Store16(x86.Mem(bitmapReg, 8*(firstBitmapWord+a.immediate*bitmapWords)), x86.AX)
 	}
 }

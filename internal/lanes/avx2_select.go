@@ -5,6 +5,7 @@ import (
 
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/x86"
+	"github.com/montemesh/montemesh/rngstreams"
 )
 
 // A form says how an instruction takes its operands.
@@ -31,6 +32,8 @@ type instruction struct {
 	opcode    x86.VEX
 	length    x86.Length
 	commutes  bool
+	ahead     bool // it works on the next pass's lanes
+	negated   bool
 	immediate int // or -1
 	direction x86.Reg
 	args      [3]*instruction
@@ -82,9 +85,9 @@ type selector struct {
 	results   map[*ir.Value]*instruction
 }
 
-func (b avx2) selectInstructions(spec *kernelSpec, source *ir.Source) []*instruction {
+func (b avx2) selectInstructions(spec *kernelSpec, key *rngstreams.Key) []*instruction {
 	s := &selector{
-		avx2: b, spec: spec, roundKeys: source.Key.RoundKeys(),
+		avx2: b, spec: spec, roundKeys: key.RoundKeys(),
 		known: map[instruction]*instruction{}, results: map[*ir.Value]*instruction{},
 	}
 	for _, v := range spec.ops {
@@ -104,7 +107,8 @@ func (s *selector) deliver(ready func(*ir.Value) bool) {
 	}
 	for i, flag := range s.spec.flags {
 		if ready(flag) {
-			s.add(instruction{form: formFlag, immediate: i}, s.operand(flag))
+			mask, negated := s.peel(flag, ir.Not)
+			s.add(instruction{form: formFlag, immediate: i, negated: negated}, mask)
 		}
 	}
 }
@@ -188,7 +192,7 @@ func (s *selector) choose(v *ir.Value) *instruction {
 	case ir.Lookup:
 		return s.lookup(v, a)
 	case ir.BlockWord:
-		return s.interleave(v.Bits, s.encipher(s.interleave(0, a, b)), s.encipher(s.interleave(1, a, b)))
+		return s.interleave(v.Bits, s.encipher(s.whitened(0, a, b)), s.encipher(s.whitened(1, a, b)))
 	case ir.And:
 		for i, arg := range v.Args {
 			if plain, negated := s.peel(arg, ir.Not); negated {
@@ -233,14 +237,26 @@ func (s *selector) interleave(odd uint64, a, b *instruction) *instruction {
 
 // lookup loads each entry with its successor. That is faster than a gather, and a ziggurat needs both.
 func (s *selector) lookup(v *ir.Value, index *instruction) *instruction {
-	indices := s.add(instruction{form: formIndex}, s.simple(ir.And, index, s.constant(v.Table.Mask, v.Table.Mask)))
+	indices := index
+	if index.form != formInput || index.column.area != inBuffer {
+		indices = s.add(instruction{form: formIndex}, index)
+	}
 	even := s.add(instruction{form: formPairs, table: v.Table, immediate: 0}, indices)
 	odd := s.add(instruction{form: formPairs, table: v.Table, immediate: 1}, indices)
 	return s.interleave(v.Bits, even, odd)
 }
 
-// encipher runs ARS on two counters.
-func (s *selector) encipher(counters *instruction) *instruction {
+// whitened returns the counters of the even or odd lanes, xor-ed with the first round key.
+func (s *selector) whitened(odd uint64, sample, block *instruction) *instruction {
+	low, high := s.roundKeys[0][0], s.roundKeys[0][1]
+	if block.form == formConstant {
+		return s.simple(ir.Xor, s.interleave(odd, sample, s.constant(0, 0)), s.constant(low, high^block.words[0]))
+	}
+	return s.interleave(odd, s.simple(ir.Xor, sample, s.constant(low, low)), s.simple(ir.Xor, block, s.constant(high, high)))
+}
+
+// encipher runs the rounds of ARS on two blocks.
+func (s *selector) encipher(state *instruction) *instruction {
 	key := func(round int) *instruction { return s.constant(s.roundKeys[round][0], s.roundKeys[round][1]) }
 	rounds := func(state *instruction, length x86.Length) *instruction {
 		last := len(s.roundKeys) - 1
@@ -249,7 +265,6 @@ func (s *selector) encipher(counters *instruction) *instruction {
 		}
 		return s.binary(x86.VAESENCLAST, length, state, key(last))
 	}
-	state := s.simple(ir.Xor, counters, key(0))
 	if s.wideAES {
 		return rounds(state, x86.YMM)
 	}

@@ -4,13 +4,14 @@ import (
 	"math"
 
 	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/rngstreams"
 )
 
 // An expander rewrites a region's values with the few operations that every vector unit has.
 // It chooses by the ranges of the values that it reads.
 type expander struct {
 	ir.Graph
-	source *ir.Source
+	key    *rngstreams.Key
 	sample *ir.Value
 	done   map[*ir.Value]*ir.Value
 }
@@ -59,7 +60,7 @@ func (e *expander) rewrite(v *ir.Value, args []*ir.Value, a, b *ir.Value) *ir.Va
 		near := e.Op(ir.FLess, e.Float(0x1.fffp62), e.Op(ir.FAbs, product))
 		return e.Patch(near, e.Bool(false), ir.RoutineFor(v.Op), a, b)
 	case ir.DrawBits, ir.DrawUniform, ir.DrawNormal, ir.DrawExponential:
-		return e.source.Shape(&e.Graph, v.Op, e.drawBits(v.Args[0]), e.sample, a)
+		return e.Shape(e.key, v.Op, e.drawBits(v.Args[0]), e.sample, a)
 	default:
 		return e.Like(v, args)
 	}

@@ -1,6 +1,9 @@
 package lanes
 
-import "math/bits"
+import (
+	"math/bits"
+	"unsafe"
+)
 
 // A frame holds the variables of the n lanes that wait at a step.
 type frame struct {
@@ -68,7 +71,7 @@ func shuffle(column *lanes, to, from []uint16) {
 // A bitmap is a set of lanes.
 type bitmap [bitmapWords]uint64
 
-type laneList [Width]uint16
+type laneList [Width + 8]uint16
 
 func fullBitmap(n int) bitmap {
 	var b bitmap
@@ -119,11 +122,36 @@ func (b *bitmap) takeFrom(rest *bitmap) {
 // list returns the lanes in order.
 func (b *bitmap) list(space *laneList) []uint16 {
 	n := 0
-	for i, word := range b {
-		for ; word != 0; word &= word - 1 {
-			space[n%Width] = uint16(i*64 + bits.TrailingZeros64(word))
+	for words := b.occupied(); words != 0; words &= words - 1 {
+		i := bits.TrailingZeros(words)
+		word, base := b[i%bitmapWords], uint64(i)*64*eachLane
+		if word&(word-1) == 0 {
+			space[n%Width] = uint16(base) + uint16(bits.TrailingZeros64(word))
 			n++
+			continue
+		}
+		// Eight lanes at a time, without the branches that the CPU would guess wrong.
+		for range 8 {
+			to := (*[2]uint64)(unsafe.Pointer(&space[n%Width]))
+			positions := &positionsInByte[byte(word)]
+			to[0], to[1] = positions[0]+base, positions[1]+base
+			n += bits.OnesCount8(byte(word))
+			word, base = word>>8, base+8*eachLane
 		}
 	}
 	return space[:n]
 }
+
+// eachLane has a one in each of its four 16-bit parts.
+const eachLane = 0x0001_0001_0001_0001
+
+// positionsInByte lists each byte's set bits, as eight uint16s.
+var positionsInByte = func() (table [256][2]uint64) {
+	for set := range table {
+		positions := (*[8]uint16)(unsafe.Pointer(&table[set]))
+		for i, rest := 0, uint(set); rest != 0; i, rest = i+1, rest&(rest-1) {
+			positions[i] = uint16(bits.TrailingZeros(rest))
+		}
+	}
+	return table
+}()

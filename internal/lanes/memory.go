@@ -3,7 +3,7 @@ package lanes
 import (
 	"unsafe"
 
-	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/rngstreams"
 )
 
 const (
@@ -21,6 +21,7 @@ type area uint8
 const (
 	inFrame     area = iota // the lanes' variables
 	inScratch               // what lives no longer than a region's run
+	inBuffer                // a back end's own
 	firstSample             // not a column but one value for all: the sample in lane 0
 )
 
@@ -56,4 +57,4 @@ type kernel func(frame, scratch columns, control []uint64, n int)
 
 // A backEnd makes kernels. Their temporaries start at word firstTemporary of the control area;
 // it returns the size that they need that area to have.
-type backEnd func(specs []*kernelSpec, source *ir.Source, firstTemporary int) ([]kernel, int, error)
+type backEnd func(specs []*kernelSpec, key *rngstreams.Key, firstTemporary int) ([]kernel, int, error)

@@ -1,15 +1,18 @@
 package lanes
 
-import "github.com/montemesh/montemesh/internal/ir"
+import (
+	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/rngstreams"
+)
 
 // chunk is how many lanes a portable kernel takes through all its operations at once: a word of a bitmap.
 const chunk = 64
 
 // portableKernels is the back end in plain Go. Each value has a chunk of temporaries.
-func portableKernels(specs []*kernelSpec, source *ir.Source, firstTemporary int) ([]kernel, int, error) {
+func portableKernels(specs []*kernelSpec, key *rngstreams.Key, firstTemporary int) ([]kernel, int, error) {
 	kernels, size := make([]kernel, len(specs)), firstTemporary
 	for i, spec := range specs {
-		k := &portableKernel{source: source, places: map[*ir.Value]int{}, end: firstTemporary}
+		k := &portableKernel{key: key, places: map[*ir.Value]int{}, end: firstTemporary}
 		k.plan(spec)
 		kernels[i], size = k.run, max(size, k.end)
 	}
@@ -17,7 +20,7 @@ func portableKernels(specs []*kernelSpec, source *ir.Source, firstTemporary int)
 }
 
 type portableKernel struct {
-	source *ir.Source
+	key    *rngstreams.Key
 	places map[*ir.Value]int // in the control area
 	end    int
 
@@ -109,6 +112,6 @@ func (k *portableKernel) apply(v *ir.Value, out, a, b, c []uint64) {
 		return
 	}
 	for i := range out {
-		out[i] = ir.Compute(v, [4]uint64{a[i], b[i]}, k.source.Key, 0)
+		out[i] = ir.Compute(v, [4]uint64{a[i], b[i]}, k.key, 0)
 	}
 }

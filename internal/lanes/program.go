@@ -61,10 +61,9 @@ func compile(p *ir.Program, key *rngstreams.Key, back backEnd) (*Program, error)
 	for _, output := range p.Outputs {
 		program.skippable = append(program.skippable, output.Range.NaN)
 	}
-	source := ir.NewSource(key)
 	var specs []*kernelSpec
 	for _, r := range f.regions {
-		s := program.compileRegion(f, r, slots, source)
+		s := program.compileRegion(f, r, slots, key)
 		for i := range s.stages {
 			specs = append(specs, &s.stages[i].spec)
 			program.bitmaps = max(program.bitmaps, len(s.stages[i].spec.flags))
@@ -72,7 +71,7 @@ func compile(p *ir.Program, key *rngstreams.Key, back backEnd) (*Program, error)
 		program.steps = append(program.steps, s)
 	}
 
-	kernels, control, err := back(specs, source, firstBitmapWord+program.bitmaps*bitmapWords)
+	kernels, control, err := back(specs, key, firstBitmapWord+program.bitmaps*bitmapWords)
 	if err != nil {
 		return nil, err
 	}
@@ -85,14 +84,14 @@ func compile(p *ir.Program, key *rngstreams.Key, back backEnd) (*Program, error)
 	return program, nil
 }
 
-func (p *Program) compileRegion(f *flow, r *region, slots map[*ir.Value]int, source *ir.Source) step {
+func (p *Program) compileRegion(f *flow, r *region, slots map[*ir.Value]int, key *rngstreams.Key) step {
 	s := step{numbered: r.liveIn[f.sample], canFail: !r.failed.IsFalse(), ends: r.outputs != nil}
 	for _, v := range r.liveIn.sorted() {
 		s.slots = append(s.slots, slots[v])
 	}
 	writes := r.slotWrites(slots, p.slots)
 
-	e := &expander{source: source, done: map[*ir.Value]*ir.Value{}}
+	e := &expander{key: key, done: map[*ir.Value]*ir.Value{}}
 	inputs := map[*ir.Value]column{}
 	input := func(t ir.Type, from column) *ir.Value {
 		v := e.Unknown(t, ir.FullRange(t))

@@ -92,9 +92,7 @@ func (f *flow) absorb(block *ir.Block) bool {
 	}
 	// When branches meet again, the lanes are those from before they parted.
 	dominator := f.placement.Dominator[block.Index]
-	rejoins := !slices.ContainsFunc(r.edges, func(e edge) bool {
-		return e.To != block && f.placement.Dominates(dominator, e.From)
-	})
+	rejoins := f.allPathsLead(dominator, block)
 	if certain := rejoins && f.active[dominator.Index].IsTrue(); !certain && !f.worthSpeculating(block, r) {
 		return false
 	}
@@ -107,6 +105,23 @@ func (f *flow) absorb(block *ir.Block) bool {
 	for _, param := range block.Params {
 		if f.placement.Home[param.ID] != nil {
 			r.local[param] = r.argument(entering, param)
+		}
+	}
+	return true
+}
+
+// allPathsLead reports whether every lane that runs from, which dominates to, gets there within from's region.
+func (f *flow) allPathsLead(from, to *ir.Block) bool {
+	seen, pending := map[*ir.Block]bool{to: true}, []*ir.Block{from}
+	for ; len(pending) > 0; pending = pending[1:] {
+		for _, e := range pending[0].Exits {
+			if seen[e.To] {
+				continue
+			}
+			if e.IsBack() || f.regionOf[e.To.Index] != f.regionOf[from.Index] {
+				return false
+			}
+			seen[e.To], pending = true, append(pending, e.To)
 		}
 	}
 	return true
@@ -168,6 +183,8 @@ func (f *flow) mergeEdges(r *region) {
 		edges := r.takeEdges(to)
 		r.exits = append(r.exits, &exit{f.regionOf[to.Index], edges, r.anyTaken(edges)})
 	}
+	// The last exit needs no mask, so it should be the one with the most intricate.
+	slices.SortStableFunc(r.exits, func(a, b *exit) int { return len(a.edges) - len(b.edges) })
 }
 
 // value returns a value of the program in r's graph. What r does not compute, lanes bring.

@@ -53,7 +53,10 @@ type stage struct {
 // groups. The last group has no patches.
 func cut(ops []*ir.Value) [][]*ir.Value {
 	var groups [][]*ir.Value
-	available := map[*ir.Value]bool{}
+	available, position := map[*ir.Value]bool{}, map[*ir.Value]int{}
+	for i, v := range ops {
+		position[v] = i
+	}
 	for {
 		var group, patches, deferred []*ir.Value
 		for len(ops) > 0 && len(patches) < maxStagePatches && max(len(group), len(deferred)) < maxStageOps {
@@ -68,15 +71,56 @@ func cut(ops []*ir.Value) [][]*ir.Value {
 				patches = append(patches, v)
 			}
 		}
-		groups = append(groups, group)
 		if len(ops) == 0 && len(patches) == 0 {
-			return groups
+			return append(groups, group)
 		}
-		for _, v := range patches {
-			available[v] = true
+		if len(patches) > 0 {
+			var idle []*ir.Value
+			group, idle = splitIdle(group)
+			deferred = append(idle, deferred...)
+			slices.SortFunc(deferred, func(a, b *ir.Value) int { return position[a] - position[b] })
 		}
-		ops = append(deferred, ops...)
+		for _, v := range slices.Concat(patches, deferred) {
+			available[v] = !slices.Contains(deferred, v)
+		}
+		groups, ops = append(groups, group), append(deferred, ops...)
 	}
+}
+
+// splitIdle takes from a group what its patches do not need and what can wait without holding a
+// column. Doing that early would only cost a store and a load.
+func splitIdle(group []*ir.Value) (busy, idle []*ir.Value) {
+	needed, blocks := map[*ir.Value]bool{}, map[[2]*ir.Value]bool{}
+	for _, v := range slices.Backward(group) {
+		if v.Op == ir.Patch || needed[v] {
+			needed[v] = true
+			for _, arg := range v.Args {
+				needed[origin(arg)] = true
+			}
+			if v.Op == ir.BlockWord {
+				blocks[[2]*ir.Value(v.Args)] = true
+			}
+		}
+	}
+	pressing := map[*ir.Value]bool{} // it uses up what earlier groups left
+	for _, v := range group {
+		pressing[v] = slices.ContainsFunc(v.Args, func(arg *ir.Value) bool {
+			press, inGroup := pressing[origin(arg)]
+			return press || !inGroup && isComputed(origin(arg))
+		})
+	}
+	for _, v := range slices.Backward(group) {
+		if needed[v] || pressing[v] || v.Op == ir.BlockWord && blocks[[2]*ir.Value(v.Args)] {
+			busy = append(busy, v)
+			for _, arg := range v.Args {
+				needed[origin(arg)] = true
+			}
+		} else {
+			idle = append(idle, v)
+		}
+	}
+	slices.Reverse(busy)
+	return busy, idle
 }
 
 // A stager carries values from stage to stage in scratch columns.

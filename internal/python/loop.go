@@ -192,6 +192,8 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 	unroll := p.unroll
 	if n, known := lp.count.(int64); known && unroll == 1 && l.rolled == rolled+1 {
 		unroll = unrollFactor(n, l.emitted-emitted)
+	} else if lp.count == nil && unroll == 1 && l.rolled == rolled+1 && l.b.DrawsOddly(header) {
+		unroll = 2
 	}
 	arriving, covered := l.widenPlan(p, entry)
 	if !p.mend(len(l.jumps) > jumps, unroll) || !covered {

@@ -69,7 +69,6 @@ func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 	if isa != rngstreams.AVX2 {
 		return &Program{key: key, interpreter: ir.NewInterpreter(p)}, nil
 	}
-	source := ir.NewSource(key)
 	var sample *ir.Value
 	p = ir.Rewrite(p, func(g *ir.Graph, v *ir.Value, args []*ir.Value) *ir.Value {
 		if !v.Op.IsDraw() {
@@ -78,7 +77,7 @@ func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 		if sample == nil {
 			sample = g.Unknown(ir.Int, ir.FullRange(ir.Int))
 		}
-		return source.Shape(g, v.Op, g.Op(ir.DrawBits, args[0]), sample, args[0])
+		return g.Shape(key, v.Op, g.Op(ir.DrawBits, args[0]), sample, args[0])
 	})
 	return generate(p, key)
 }

@@ -5,7 +5,7 @@ package sim
 
 import (
 	"fmt"
-	"slices"
+	"math"
 	"sync"
 
 	"github.com/montemesh/montemesh/internal/ir"
@@ -42,9 +42,17 @@ type Model struct {
 	file   string
 	source *python.Model
 	key    *rngstreams.Key
-	lanes  func() (*lanes.Program, error)
-	scalar func() (*scalar.Program, error)
-	wide   bool // it can run in lanes
+	// Counting each lane's steps costs time. The quick program does not, and serves for as long as
+	// no sample can have reached its limit.
+	quick, counting func() (laneProgram, error)
+	scalar          func() (*scalar.Program, error)
+	wide            bool // it can run in lanes
+}
+
+// A laneProgram may make so many passes in one Run.
+type laneProgram struct {
+	*lanes.Program
+	passes int64
 }
 
 // Compile compiles a series for the instruction set that [ISA] names.
@@ -68,12 +76,16 @@ func CompileFor(series job.Series, isa string) (*Model, error) {
 }
 
 func newModel(file string, source *python.Model, key rngstreams.Key, isa string) *Model {
-	optimized := ir.Optimize(source.Program)
+	p := source.Program
+	inLanes := func(optimized *ir.Program, passes int64) (laneProgram, error) {
+		program, err := lanes.Compile(optimized, &key, isa)
+		return laneProgram{program, passes}, err
+	}
 	return &Model{
-		file: file, source: source, key: &key,
-		lanes:  sync.OnceValues(func() (*lanes.Program, error) { return lanes.Compile(optimized, &key, isa) }),
-		scalar: sync.OnceValues(func() (*scalar.Program, error) { return scalar.Compile(optimized, &key, isa) }),
-		wide:   !slices.ContainsFunc(optimized.Values, func(v *ir.Value) bool { return v.Op.IsAccess() }),
+		file: file, source: source, key: &key, wide: !p.UsesMemory(),
+		quick:    sync.OnceValues(func() (laneProgram, error) { return inLanes(ir.Unlimited(p)) }),
+		counting: sync.OnceValues(func() (laneProgram, error) { return inLanes(ir.Optimize(p), math.MaxInt64) }),
+		scalar:   sync.OnceValues(func() (*scalar.Program, error) { return scalar.Compile(ir.Optimize(p), &key, isa) }),
 	}
 }
 

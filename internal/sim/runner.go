@@ -40,6 +40,7 @@ type runner struct {
 	model  *Model
 	totals *tally.Accumulator
 	lanes  *lanes.Machine
+	passes int64 // that lanes may make in a Run
 	scalar *scalar.Machine
 }
 
@@ -57,15 +58,41 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 
 func (r *runner) runWide(ctx context.Context, first, end uint64) error {
 	if r.lanes == nil {
-		program, err := r.model.lanes()
-		if err != nil {
+		if err := r.useLanes(r.model.quick); err != nil {
 			return err
 		}
-		r.lanes = program.NewMachine(r.totals)
 	}
+	err := r.advance(ctx, first, end)
+	if !errors.Is(err, errUncounted) {
+		return err
+	}
+	r.totals.Reset()
+	if err := r.useLanes(r.model.counting); err != nil {
+		return err
+	}
+	return r.advance(ctx, first, end)
+}
+
+func (r *runner) useLanes(compile func() (laneProgram, error)) error {
+	program, err := compile()
+	if err == nil {
+		r.lanes, r.passes = program.NewMachine(r.totals), program.passes
+	}
+	return err
+}
+
+var errUncounted = errors.New("a sample may have passed its limit of steps")
+
+func (r *runner) advance(ctx context.Context, first, end uint64) error {
 	r.lanes.Start(first, end)
 	left, stalled, patience, draining := end-first, 0, stallPolls, 0
-	for r.lanes.Advance(kernelsPerPoll) {
+	for passes := r.passes; ; passes -= kernelsPerPoll {
+		if passes < kernelsPerPoll {
+			return errUncounted
+		}
+		if !r.lanes.Advance(kernelsPerPoll) {
+			break
+		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}

@@ -130,6 +130,18 @@ func TestTheLowestFailingSampleIsReported(t *testing.T) {
 	}
 }
 
+func TestTheLimitOnStepsIsExact(t *testing.T) {
+	series := sourceSeries("def sample(rng, n=0):\n    x = rng.random()\n    while x < n:\n        x += 1\n    return x\n")
+	series.MaxSteps = 50_000
+	for n, fails := range map[int64]bool{10: false, 49_990: false, 50_010: true} {
+		series.Params = map[string]any{"n": n}
+		got, err := mustCompile(t, series).NewRunner().Run(t.Context(), 0, 40)
+		if (err != nil) != fails || !fails && got.Samples() != 40 {
+			t.Errorf("%d steps: %d samples, error %v", n, got.Samples(), err)
+		}
+	}
+}
+
 func TestALongSampleAmongShortOnesCountsOnce(t *testing.T) {
 	series := sourceSeries(`def sample(rng):
     steps = 10_000_000 if rng.random() < 0.001 else 1

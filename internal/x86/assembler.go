@@ -47,6 +47,12 @@ func Word(base, index Reg, displacement int) Operand {
 	return Operand{reg: base, index: index, memory: true, indexed: true, displacement: int32(displacement)}
 }
 
+// Plus returns the memory that many bytes after o.
+func (o Operand) Plus(bytes int) Operand {
+	o.displacement += int32(bytes)
+	return o
+}
+
 // Register returns the register that o is, if it is one.
 func (o Operand) Register() (Reg, bool) { return o.reg, !o.memory }
 

@@ -107,6 +107,7 @@ const (
 	SUB   Opcode = 0x2B
 	XOR   Opcode = 0x33
 	CMP   Opcode = 0x3B
+	XCHG  Opcode = 0x87
 	STORE Opcode = 0x89
 	MOV   Opcode = 0x8B
 	LEA   Opcode = 0x8D

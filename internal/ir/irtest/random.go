@@ -231,17 +231,29 @@ func (g *generator) leaveIf(cond *ir.Value, into *paths) {
 	}
 }
 
+// branch writes an if statement whose test is a chain of ands and ors, with draws and work in between.
 func (g *generator) branch(depth int, inside *loop) {
-	before := slices.Clone(g.variables)
+	var arms [2]paths
+	for range g.IntN(3) {
+		if g.Reachable() {
+			g.leaveIf(g.pick(ir.Bool), &arms[g.IntN(2)])
+			g.block(0, nil)
+		}
+	}
+	if g.Reachable() {
+		yes, no := g.Branch(g.pick(ir.Bool))
+		g.gather(yes, &arms[0])
+		g.gather(no, &arms[1])
+	}
 	var after paths
-	yes, no := g.Branch(g.pick(ir.Bool))
-	for _, edge := range []*ir.Edge{yes, no} {
-		if edge == nil {
+	for _, arm := range arms {
+		g.join(arm)
+		if g.block(depth*g.IntN(2), inside); !g.Reachable() {
 			continue
 		}
-		g.Enter(edge)
-		g.variables = slices.Clone(before)
-		if g.block(depth, inside); g.Reachable() {
+		if inside != nil && g.IntN(4) == 0 {
+			g.gather(g.Leave(), &inside.breaks)
+		} else {
 			g.gather(g.Leave(), &after)
 		}
 	}
