@@ -54,7 +54,11 @@ var functions = []struct {
 	{"erf(x)", []string{"u(-1, 1)", "u(0.8, 6.5)", anySize}},
 	{"erfc(x)", []string{"u(-6, 1)", "u(0.7, 1.5)", "u(0, 28)", "s(-1074, 10)"}},
 	{"gamma(x)", []string{"u(-10, 10)", "u(-185, 171.6)", "s(-1023, 0)"}},
-	{"lgamma(x)", []string{"u(-2, 12)", "rng.integers(1, 3) + s(-52, -1)", "u(-1e4, -10)", "p(-1074, 1014)"}},
+	{"lgamma(x)", []string{"u(-5, 12)", "rng.integers(1, 3) + s(-52, -1)", "u(-1e4, -5)", "p(-1074, 1014)"}},
+	{"lgamma(x)", []string{ // around its negative zeros
+		"-2.4570247382208006 + s(-52, -3)", "-2.7476826467274127 + s(-52, -3)",
+		"(lambda n: math.copysign(u(0.9, 1.1), u(-1, 1)) / math.gamma(n + 1) - n)(rng.integers(4, 18))",
+	}},
 }
 
 func model(call, ranges string) string {
@@ -115,7 +119,7 @@ func TestMathsBitsAreFixed(t *testing.T) {
 			all = append(all, sample(t, model(function.call, ranges), 200)[2])
 		}
 	}
-	if got := digest(all...); got != "5f616d50d209e945" {
+	if got := digest(all...); got != "1856277ec0428a6a" {
 		t.Errorf("the digest is %s", got)
 	}
 }

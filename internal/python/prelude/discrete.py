@@ -1,4 +1,7 @@
-"""Samplers of the discrete distributions of numpy.random.Generator, and of the mixtures built on them."""
+"""Samplers of the discrete distributions of numpy.random.Generator, and of the mixtures built on them.
+
+Rejection goes without the usual squeezes: where many samples run side by side, the branch costs more than it saves.
+"""
 
 from continuous import check_df, check_ratio_dfs, chisquare, open_uniform, unit_gamma
 from intrinsics import (
@@ -20,7 +23,7 @@ from intrinsics import (
 from libm_exp import exp, expm1
 from libm_log import log1p
 from libm_pairs import at_least, at_most, polynomial
-from libm_tables import STIRLING_WIDE
+from libm_special_tables import STIRLING_WIDE
 
 _LARGEST = 0x7FFFFFFFFFFFFFFF
 _TWO_TO_63 = 9223372036854775808.0
@@ -78,16 +81,12 @@ def _poisson_by_rejection(mean: float) -> int:
     base = floor(mean)
     b = fma(2.53, sqrt(mean), 0.931)
     a = fma(0.02483, b, -0.059)
-    surely = 0.9277 - divide(3.6224, b - 2.0)
     height = (1.1239 + divide(1.1328, b - 3.4)) * sqrt(6.283185307179586 * mean)
     while True:
-        step, margin, slope = _propose(a, b, mean - base + 0.43)
-        v = open_uniform()
-        if margin >= 0.07 and v <= surely:
-            break
-        if step >= -base and v * height <= slope * exp(-_surprise(mean, step - (mean - base))):
-            break
-    return within(wrapping_add(to_int(base), to_int(step)), 0, _LARGEST)
+        step, slope = _propose(a, b, mean - base + 0.43)
+        ratio = exp(-_surprise(mean, step - (mean - base)))
+        if open_uniform() * height <= select(step >= -base, slope * ratio, 0.0):
+            return within(wrapping_add(to_int(base), to_int(step)), 0, _LARGEST)
 
 
 def _binomial_by_rejection(n: float, p: float) -> int:
@@ -98,26 +97,20 @@ def _binomial_by_rejection(n: float, p: float) -> int:
     deviation = sqrt(mean * (1.0 - p))
     b = fma(2.53, deviation, 1.15)
     a = fma(0.0248, b, fma(0.01, p, -0.0873))
-    surely = 0.92 - divide(4.2, b)
     height = (2.83 + divide(5.1, b)) * deviation
     at_mode = _split_surprise(mean, n - mean, floor(fraction + p) - fraction)
     while True:
-        step, margin, slope = _propose(a, b, fraction + 0.5)
-        v = open_uniform()
-        if margin >= 0.07 and v <= surely:
-            break
+        step, slope = _propose(a, b, fraction + 0.5)
         ratio = exp(at_mode - _split_surprise(mean, n - mean, step - fraction))
-        if -base <= step <= n - base and v * height <= slope * ratio:
-            break
-    return wrapping_add(to_int(base), to_int(step))
+        if open_uniform() * height <= select(-base <= step <= n - base, slope * ratio, 0.0):
+            return wrapping_add(to_int(base), to_int(step))
 
 
-def _propose(a: float, b: float, centre: float) -> tuple[float, float, float]:
-    """Returns a transformed uniform rounded down, how far the uniform was from its ends, and the transform's slope."""
+def _propose(a: float, b: float, centre: float) -> tuple[float, float]:
+    """Returns a transformed uniform rounded down, and the transform's slope there."""
     u = open_uniform() - 0.5
-    margin = 0.5 - fabs(u)
-    inverse = divide(1.0, margin)
-    return floor(fma(fma(a + a, inverse, b), u, centre)), margin, fma(a * inverse, inverse, b)
+    inverse = divide(1.0, 0.5 - fabs(u))
+    return floor(fma(fma(a + a, inverse, b), u, centre)), fma(a * inverse, inverse, b)
 
 
 def _surprise(mean: float, excess: float) -> float:
@@ -171,7 +164,7 @@ def _overlap(small: int, large: int, total: float) -> int:
         u = open_uniform()
         k = floor(mean + 0.5 + divide(width * (draw_uniform() - 0.5), u))
         ratio = exp(at_mode - _table_surprise(m, n, total, mean, k))
-        if 0.0 <= k <= m and u * u <= ratio:
+        if u * u <= select(0.0 <= k <= m, ratio, 0.0):
             return to_int(k)
 
 

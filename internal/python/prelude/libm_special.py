@@ -1,6 +1,6 @@
 """The error and gamma functions."""
 
-from intrinsics import divide, fabs, floor, fma, proven, round_even, select, within
+from intrinsics import divide, fabs, floor, fma, proven, rarely, round_even, select, to_int, within
 from libm_exp import exp, exp_of_pair, exp_parts, scale_far
 from libm_log import log_pair
 from libm_pairs import (
@@ -21,7 +21,7 @@ from libm_pairs import (
     rounded,
     times_sign,
 )
-from libm_tables import (
+from libm_special_tables import (
     ERF_FAR,
     ERF_NEAR,
     ERFC,
@@ -29,6 +29,7 @@ from libm_tables import (
     LGAMMA,
     LGAMMA_BEND,
     LGAMMA_SLOPE,
+    LGAMMA_ZEROS,
     LOG_ROOT_TWO_PI,
     STIRLING,
 )
@@ -68,7 +69,19 @@ def gamma(x: float) -> float:
 
 def lgamma(x: float) -> float:
     y = select(x > 2.5599833278516383e305, INF, log_gamma_pair(x)[0])
-    return select(is_gamma_pole(x), INF, select(x == x, y, x))
+    y = select(is_gamma_pole(x), INF, select(x == x, y, x))
+    return rarely(x < -2.0 and fabs(y) < 0.03125, y, _lgamma_near_zero, x, 0)
+
+
+def _lgamma_near_zero(x: float, _: int) -> float:
+    """The reflection formula cancels around the zeros that lie beside each pole."""
+    pole = round_even(x)
+    row = 15 * max(0, min(to_int(-2.0 * pole - select(x > pole, 5.0, 4.0)), 28))
+    gap = exact_sum(x - LGAMMA_ZEROS[row], -LGAMMA_ZEROS[row + 1])
+    bend = 0.0
+    for i in range(row + 4, row + 15):
+        bend = fma(bend, gap[0], LGAMMA_ZEROS[i])
+    return rounded(pair_product(gap, (LGAMMA_ZEROS[row + 2], fma(bend, gap[0], LGAMMA_ZEROS[row + 3]))))
 
 
 def log_gamma_pair(x: float) -> Pair:

@@ -17,7 +17,7 @@ from libm_pairs import (
     times_sign,
 )
 from libm_special import erfc, lgamma, log_gamma_pair
-from libm_tables import INVERSE_ROOT_PI, PPF_FAR, PPF_MIDDLE, T_SERIES
+from libm_special_tables import INVERSE_ROOT_PI, PPF_FAR, PPF_MIDDLE, T_SERIES
 
 _ROOT_HALF = 0.7071067811865476
 _INVERSE_ROOT_TAU = 0.3989422804014327
