@@ -15,6 +15,7 @@ import (
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/sched"
+	"github.com/montemesh/montemesh/internal/store"
 )
 
 // Run runs a job to its end. If ctx ends first, Run saves a checkpoint and returns the estimate so far.
@@ -136,6 +137,23 @@ func (n *Node) Replay(ctx context.Context, id string, sample uint64) (*Replay, e
 // Verify checks a receipt, or a job's latest checkpoint, by computing all of it again.
 func (n *Node) Verify(ctx context.Context, id string, options Options) (*Result, error) {
 	began := time.Now()
+	snapshot, err := n.findCheckpoint(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	outcome, err := n.leads.Verify(ctx, snapshot, serial(options.Events))
+	if err != nil {
+		return nil, err
+	}
+	result := n.result(outcome, began)
+	if result.Replayed = result.Samples; !snapshot.Final {
+		result.Status = Unfinished
+	}
+	return result, nil
+}
+
+// findCheckpoint returns the checkpoint that has the CID, or the latest of the job that has it.
+func (n *Node) findCheckpoint(ctx context.Context, id string) (*store.Snapshot, error) {
 	name, err := parseCID(id)
 	if err != nil {
 		return nil, err
@@ -147,15 +165,7 @@ func (n *Node) Verify(ctx context.Context, id string, options Options) (*Result,
 	if found.Snapshot == nil {
 		return nil, errors.New("no checkpoint of the job is whole")
 	}
-	outcome, err := n.leads.Verify(ctx, found.Snapshot, serial(options.Events))
-	if err != nil {
-		return nil, err
-	}
-	result := n.result(outcome, began)
-	if result.Replayed = result.Samples; !found.Snapshot.Final {
-		result.Status = Unfinished
-	}
-	return result, nil
+	return found.Snapshot, nil
 }
 
 // Jobs lists the swarm's running jobs, then this home's others.

@@ -105,10 +105,16 @@ func (s *Service) findHere(id cid.Cid, exact bool) (*Found, error) {
 			}
 		}
 	}
-	if exact && id != jobID {
-		if _, found.Snapshot, err = store.Load(s.Store.Get, id, found.Job); err != nil {
-			return nil, err
-		}
+	if id == jobID {
+		return found, nil
+	}
+	switch _, named, err := store.Load(s.Store.Get, id, found.Job); {
+	case exact && err != nil:
+		return nil, err
+	case exact:
+		found.Snapshot = named
+	case err == nil && (found.Snapshot == nil || ahead(named.Checkpoint, found.Snapshot.Checkpoint)):
+		found.Foreign = crew.Foreign{Snapshot: named, From: store.Imported} // no record vouches for it
 	}
 	return found, nil
 }

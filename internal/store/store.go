@@ -69,6 +69,13 @@ type Record struct {
 // stored is a checkpoint's own blocks, the checkpoint itself last.
 type stored []dagcbor.Link
 
+func (s *Snapshot) stored() (links stored) {
+	for _, block := range s.own {
+		links = append(links, dagcbor.Link{Cid: block.CID})
+	}
+	return links
+}
+
 func (s stored) id() cid.Cid { return s[len(s)-1].Cid }
 
 func (r Record) name() string {
@@ -96,10 +103,7 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 	r.Status, r.Model = status, snapshot.Job.Series[0].Model.File
 	r.Done, r.Total = snapshot.Samples, snapshot.Job.Total()
 
-	var newest stored
-	for _, block := range snapshot.own {
-		newest = append(newest, dagcbor.Link{Cid: block.CID})
-	}
+	newest := snapshot.stored()
 	r.Recent = slices.DeleteFunc(r.Recent, func(old stored) bool { return old.id() == snapshot.ID })
 	r.Recent = slices.Insert(r.Recent, 0, newest)
 	if len(r.Recent) > kept {
