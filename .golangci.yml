@@ -93,7 +93,7 @@ linters:
 
         # From here down, a layer names all that it may import from the project.
         sim:
-          files: ["${config-path}/internal/sim/**", "!$test"]
+          files: ["${config-path}/internal/{sim,input}/**", "!$test"]
           list-mode: lax
           deny: &project [*cli, {pkg: github.com/montemesh/montemesh, desc: *down}]
           allow:

@@ -1,0 +1,109 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// A JobFile says in TOML what a command line would. Its paths lead from the file's own folder.
+type JobFile struct {
+	Model    string
+	Flags    map[string]string // by name, each value as it would be typed
+	Settings []Setting         // the table [set], by name
+}
+
+// IsJobFile reports whether a command's argument names a job file.
+func IsJobFile(path string) bool { return strings.EqualFold(filepath.Ext(path), ".toml") }
+
+// ReadJobFile reads a job file. Which flags exist is for the caller to check.
+func ReadJobFile(path string) (*JobFile, error) {
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
+	var table map[string]any
+	if err := toml.Unmarshal([]byte(text), &table); err != nil {
+		if syntaxErr, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, column := syntaxErr.Position()
+			return nil, fmt.Errorf("%s:%d:%d: %s", path, line, column, strings.TrimPrefix(err.Error(), "toml: "))
+		}
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	file := &JobFile{Flags: map[string]string{}}
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		if err := file.take(key, table[key]); err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", path, key, err)
+		}
+	}
+	file.Model = file.Flags["model"]
+	delete(file.Flags, "model")
+	if file.Model == "" {
+		return nil, fmt.Errorf(`%s names no model; add a line like model = "asian.py" above any [table]`, path)
+	}
+	if modelFile.MatchString(file.Model) {
+		file.Model = beside(path, file.Model)
+	}
+	if out := file.Flags["out"]; out != "" {
+		file.Flags["out"] = beside(path, out)
+	}
+	return file, nil
+}
+
+func (f *JobFile) take(key string, value any) error {
+	name := strings.ReplaceAll(strings.ToLower(key), "_", "-")
+	if name == "set" {
+		return f.takeSettings(value)
+	}
+	if _, taken := f.Flags[name]; taken {
+		return errors.New("is given twice")
+	}
+	switch value := value.(type) {
+	case string, bool, int64:
+		f.Flags[name] = fmt.Sprint(value)
+	case float64:
+		f.Flags[name] = strconv.FormatFloat(value, 'g', -1, 64)
+	default:
+		return errors.New("must be a number, a string, true or false; parameters go under [set]")
+	}
+	return nil
+}
+
+func (f *JobFile) takeSettings(value any) error {
+	table, ok := value.(map[string]any)
+	if !ok {
+		return errors.New("must be a table: write [set], then a line like strike = 100.0")
+	}
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		setting := Setting{Name: name}
+		var err error
+		switch value := table[name].(type) {
+		case bool, int64, float64:
+			setting.Values = []any{value}
+		case string:
+			setting.Values, err = parseValues(strings.TrimSpace(value))
+		case []any:
+			err = errors.New(`a parameter cannot be an array; to sweep, write a string like "1,2,3"`)
+		default:
+			err = errors.New("must be a number, a string, true or false")
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		f.Settings = append(f.Settings, setting)
+	}
+	return nil
+}
+
+func beside(file, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(filepath.Dir(file), path)
+}
