@@ -2,16 +2,20 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"strconv"
 	"strings"
 	"sync"
 	"text/tabwriter"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
+	"golang.org/x/term"
 )
 
 // A console owns stdout and stderr. Results go to stdout, as text or JSON, and all else to stderr.
@@ -22,6 +26,7 @@ type console struct {
 
 	mu       sync.Mutex
 	writeErr error // the first result that could not be written
+	drawn    int   // the width of the progress line now on the terminal
 }
 
 func newConsole(stdout, stderr io.Writer) *console {
@@ -49,6 +54,7 @@ func (con *console) print(kind string, fields any, text string) {
 	con.mu.Lock()
 	defer con.mu.Unlock()
 	if len(line) > 0 {
+		con.draw("")
 		_, err = con.stdout.Write(line)
 	}
 	if con.writeErr == nil {
@@ -60,7 +66,33 @@ func (con *console) print(kind string, fields any, text string) {
 func (con *console) notef(format string, args ...any) {
 	con.mu.Lock()
 	defer con.mu.Unlock()
+	con.draw("")
 	_, _ = fmt.Fprintln(con.stderr, safeLines(fmt.Sprintf(format, args...)))
+}
+
+// showProgress replaces the progress line, which only a terminal shows. An empty text removes it.
+func (con *console) showProgress(text string) {
+	file, ok := con.stderr.(*os.File)
+	if !ok {
+		return
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return
+	}
+	con.mu.Lock()
+	defer con.mu.Unlock()
+	con.draw(fmt.Sprintf("%.*s", max(cmp.Or(width, 80)-3, 0), text))
+}
+
+// draw needs no escape codes, which some Windows consoles would print. It also covers an echoed ^C.
+func (con *console) draw(text string) {
+	if con.drawn > 0 && text == "" {
+		_, _ = fmt.Fprintf(con.stderr, "\r%*s\r", con.drawn+len("^C"), "")
+	} else if text != "" {
+		_, _ = fmt.Fprintf(con.stderr, "\r%-*s", con.drawn, text)
+	}
+	con.drawn = utf8.RuneCountInString(text)
 }
 
 // typedJSON encodes fields as one line that starts with its type.

@@ -17,18 +17,31 @@ import (
 	"syscall"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/montemesh/montemesh/testnet"
 )
 
 func commands() []*cli.Command {
 	return []*cli.Command{
+		runCommand(),
+		resumeCommand(),
+		replayCommand(),
+		verifyCommand(),
+		exportCommand(),
+		jobsCommand(),
+		cancelCommand(),
+		modelsCommand(),
 		swarmCommand(),
+		nodeCommand(),
 		peersCommand(),
 		doctorCommand(),
+		testnetCommand(),
 		streamCommand(),
 	}
 }
 
 func main() {
+	testnet.Main()
 	os.Exit(execute(untilSignal(), os.Args[1:], newConsole(os.Stdout, os.Stderr)))
 }
 

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/montemesh/montemesh/internal/mesh"
+	"github.com/montemesh/montemesh/node"
+)
+
+func nodeCommand() *cli.Command {
+	return &cli.Command{
+		Name:     "node",
+		Usage:    "volunteer this machine until stopped",
+		Category: categorySwarm,
+		Description: `montemesh node --join INVITE
+montemesh node --relay cluster    # on a gateway
+montemesh node --pool cluster     # on each machine behind it`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "join", Usage: "first join the swarm that `INVITE` leads to"},
+			listenFlag(),
+			threadsFlag("compute on `N` threads"),
+			&cli.StringFlag{Name: "pool", Usage: "work only for the relay of pool `NAME`"},
+			&cli.StringFlag{Name: "relay", Usage: "pass work on to pool `NAME`"},
+		},
+		Action: withMember(volunteer),
+	}
+}
+
+func volunteer(c *cli.Context, con *console, cfg mesh.Config) error {
+	if c.IsSet("join") {
+		if err := mesh.Join(cfg.Home, cfg.Self, c.String("join"), profileFlags(c)); err != nil {
+			return err
+		}
+	}
+	dir := cfg.Home.Dir()
+	n, err := node.Open(c.Context, node.Config{
+		Home: dir, Volunteer: true, Threads: int(count(c, "threads")),
+		Listen: c.StringSlice("listen"), Pool: c.String("pool"), Relay: c.String("relay"), Events: con.logEvent,
+	})
+	if err != nil {
+		return err
+	}
+	facts := [][]string{{"peer", n.ID()}, {"home", dir}}
+	for _, addr := range n.Addrs() {
+		facts = append(facts, []string{"address", addr})
+	}
+	con.print("ready", map[string]any{"peer": n.ID(), "addresses": n.Addrs()}, table(facts))
+	con.notef("Volunteering %s. Ctrl-C stops.", quantity(count(c, "threads"), "thread"))
+	return awaitStop(c, n, n.Expelled())
+}
+
+// awaitStop closes a service when it fails or the program is told to stop. For a service, SIGTERM is a normal end.
+func awaitStop(c *cli.Context, service io.Closer, failed <-chan error) error {
+	select {
+	case <-c.Done():
+	case err := <-failed:
+		return errors.Join(err, service.Close())
+	}
+	if err := service.Close(); err != nil || errors.Is(context.Cause(c.Context), errTerminated) {
+		return err
+	}
+	return errInterrupted
+}

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"bytes"
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/montemesh/montemesh/node"
+)
+
+var rowEncoders = map[string]func([]node.Row) ([]byte, error){".csv": rowsCSV, ".json": rowsJSON}
+
+// checkOutFile finds what is wrong with --out before the job runs, not after.
+func checkOutFile(path string) error {
+	if path == "" {
+		return nil
+	}
+	if rowEncoders[strings.ToLower(filepath.Ext(path))] == nil {
+		return fmt.Errorf("--out %s: the name must end in .csv or .json", path)
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("--out %s: that is a folder", path)
+	}
+	return checkWritable(path)
+}
+
+func writeOutFile(path string, result *node.Result) error {
+	if path == "" {
+		return nil
+	}
+	data, err := rowEncoders[strings.ToLower(filepath.Ext(path))](result.Results)
+	if err == nil {
+		err = replaceFile(path, data)
+	}
+	if err != nil {
+		return fmt.Errorf("%w; the result is kept, and montemesh resume %s --out FILE writes it", err, result.Job)
+	}
+	return nil
+}
+
+func draftOf(path string) string { return fmt.Sprintf("%s.%d.tmp", path, os.Getpid()) }
+
+func checkWritable(path string) error {
+	if err := os.WriteFile(draftOf(path), nil, 0o666); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	return os.Remove(draftOf(path))
+}
+
+// replaceFile gives path all of data, or leaves it as it was.
+func replaceFile(path string, data []byte) error {
+	err := os.WriteFile(draftOf(path), data, 0o666)
+	if err == nil {
+		err = os.Rename(draftOf(path), path)
+	}
+	if err != nil {
+		_ = os.Remove(draftOf(path))
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	return nil
+}
+
+func rowsJSON(rows []node.Row) ([]byte, error) {
+	data, err := json.MarshalIndent(rows, "", "  ")
+	return append(data, '\n'), err
+}
+
+func rowsCSV(rows []node.Row) ([]byte, error) {
+	columns := []string{"output", "n", "skipped", "mean", "stderr", "sd", "min", "max", "ci95_low", "ci95_high"}
+	params := paramNames(rows)
+	var header []string
+	for _, name := range params {
+		for slices.Contains(columns, name) || slices.Contains(header, name) {
+			name = "param_" + name
+		}
+		header = append(header, name)
+	}
+	records := [][]string{append(header, columns...)}
+	for _, row := range rows {
+		var record []string
+		for _, name := range params {
+			record = append(record, cell(row.Params[name]))
+		}
+		var low, high *float64
+		if row.CI95 != nil {
+			low, high = &row.CI95[0], &row.CI95[1]
+		}
+		for _, value := range []any{row.Output, row.N, row.Skipped, row.Mean, row.Stderr, row.SD, row.Min, row.Max, low, high} {
+			record = append(record, cell(value))
+		}
+		records = append(records, record)
+	}
+	var b bytes.Buffer
+	err := csv.NewWriter(&b).WriteAll(records)
+	return b.Bytes(), err
+}
+
+// cell is a value as a spreadsheet should read it: a number exactly, and text never as a formula.
+func cell(value any) string {
+	switch value := value.(type) {
+	case *float64:
+		if value == nil {
+			return ""
+		}
+		return shortest(*value)
+	case string:
+		_, notNumber := strconv.ParseFloat(value, 64)
+		if notNumber != nil && strings.IndexAny(strings.TrimSpace(value), "=+-@") == 0 {
+			return "'" + safe(value)
+		}
+		return safe(value)
+	}
+	return paramText(value)
+}

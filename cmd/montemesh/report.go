@@ -1,0 +1,126 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/montemesh/montemesh/node"
+)
+
+// resultFlags say where a result goes besides stdout.
+func resultFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "out", Usage: "also write the rows to `FILE`, a .csv or .json"},
+		&cli.StringFlag{Name: "notify", Usage: "run `COMMAND` here when the job ends, with the result as JSON on its input"},
+	}
+}
+
+// An outcome is a result as scripts see it.
+type outcome struct {
+	*node.Result
+	Partial bool   `json:"partial"`
+	Resume  string `json:"resume,omitempty"` // the command that goes on with a job that has not finished
+}
+
+// reportRun shows a run's events and its result, as resultFlags ask.
+func reportRun(c *cli.Context, con *console, run func(events func(node.Event)) (*node.Result, error)) error {
+	con.json = c.Bool("json") // a job file may have set it
+	out, notify := c.String("out"), c.String("notify")
+	if c.Bool("detach") && out+notify != "" {
+		return errors.New("--out and --notify need the result, which --detach does not wait for; give them to resume")
+	}
+	if err := checkOutFile(out); err != nil {
+		return err
+	}
+	result, err := run(con.logEvent)
+	con.showProgress("")
+	if err != nil {
+		f := describeFailure(err)
+		runNotify(con, notify, "failed", f.Job, "error", f)
+		return err
+	}
+	report := outcome{Result: result, Partial: result.Status != node.Finished}
+	if report.Partial {
+		report.Resume = resumeLine(c, result)
+	}
+	if result.Status == node.Detached {
+		con.print("detached", map[string]string{"job": result.Job, "resume": report.Resume}, result.Job)
+		con.notef("The swarm has the job. To follow it or collect its result: %s", report.Resume)
+		return nil
+	}
+	con.print("result", report, resultText(report))
+	for _, warning := range result.Warnings {
+		con.notef("warning: %s", safe(warning))
+	}
+	if report.Resume != "" {
+		con.notef("To go on: %s", report.Resume)
+	}
+	if !report.Partial {
+		err = writeOutFile(out, result)
+	}
+	runNotify(con, notify, string(result.Status), result.Job, "result", report)
+	switch result.Status {
+	case node.Finished:
+		return err
+	case node.Interrupted:
+		return errInterrupted
+	default:
+		return errStoppedShort
+	}
+}
+
+// resumeLine is the command that goes on with a job. A job that was kept from the swarm stays so.
+func resumeLine(c *cli.Context, result *node.Result) string {
+	line := "montemesh resume " + result.Receipt
+	if c.Bool("local") {
+		line += " --local"
+	}
+	if out := c.String("out"); out != "" {
+		line += " --out " + shellQuote(out)
+	}
+	return line
+}
+
+func shellQuote(word string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
+	if strings.Trim(word, plain) == "" {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// logEvent shows one of a run's or a node's events.
+func (con *console) logEvent(event node.Event) {
+	switch e := event.(type) {
+	case node.Started:
+		con.print("job", struct {
+			Job  string `json:"job"`
+			Seed uint64 `json:"seed"`
+		}{e.Job, e.Seed}, "")
+		if !con.json {
+			con.notef("job %s, seed %d", e.Job, e.Seed)
+		}
+	case node.Checkpoint:
+		con.print("checkpoint", map[string]any{"checkpoint": e.Checkpoint, "samples": e.Samples}, "")
+	case node.Progress:
+		con.showProgress(progressText(e))
+	case node.Warning:
+		con.notef("warning: %s", safe(e.Text))
+	case node.Notice:
+		con.notef("%s", safe(e.Text))
+	case node.Volunteered:
+		con.notef("working on %s", jobTitle(e.Job, e.Name))
+	case node.Released:
+		con.notef("left %s after %s: %s", jobTitle(e.Job, e.Name), quantity(e.Samples, "sample"), safe(e.Reason))
+	}
+}
+
+func jobTitle(job, name string) string {
+	if name == "" {
+		return job
+	}
+	return fmt.Sprintf("%s (%s)", job, safe(name))
+}

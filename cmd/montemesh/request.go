@@ -1,0 +1,130 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/montemesh/montemesh/internal/input"
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/node"
+)
+
+const defaultSamples = 1_000_000
+
+// jobFlags say what a job is and how it is cut into packets.
+func jobFlags() []cli.Flag {
+	return []cli.Flag{
+		countFlag("samples", defaultSamples, 1, job.MaxSamples, "take `N` samples at each parameter point"),
+		countFlag("seed", 0, 0, job.MaxSeed, "draw from seed `S`; left out, a fresh one is drawn and printed"),
+		&cli.StringSliceFlag{Name: "set", Usage: "set a parameter with `NAME=VALUE`, or sweep it with NAME=1,2,3 or NAME=start:stop:step"},
+		&cli.StringFlag{Name: "generator", Usage: "draw from generator `NAME`", DefaultText: "ars7"},
+		countFlag("max-steps", job.DefaultMaxSteps, 1, job.MaxSamples, "fail a sample that loops more than `N` times"),
+		&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
+		&cli.BoolFlag{Name: "fresh", Usage: "reuse no stored work"},
+		countFlag("factor", 0, 1, 1<<20, "start with `F` packets for each thread"),
+		countFlag("packets", 0, 1, 1<<30, "cut the job into `N` equal packets"),
+		&cli.StringFlag{Name: "max-packets", Usage: "offer `M` packets and count the first N to finish; auto picks M"},
+	}
+}
+
+// readRequest reads the job that a command's argument and jobFlags describe.
+// A job file fills in the flags that were not typed, so call it before reading any flag.
+func readRequest(c *cli.Context) (node.Request, error) {
+	spec, settings, err := applyJobFile(c, c.Args().First())
+	if err != nil {
+		return node.Request{}, err
+	}
+	model, err := input.Model(spec)
+	if err != nil {
+		return node.Request{}, err
+	}
+	for _, text := range c.StringSlice("set") {
+		setting, err := input.ParseSetting(text)
+		if err != nil {
+			return node.Request{}, fmt.Errorf("--set %s: %w", text, err)
+		}
+		settings = append(settings, setting)
+	}
+	points, err := input.Points(settings)
+	if err != nil {
+		return node.Request{}, fmt.Errorf("--set: %w", err)
+	}
+	seed := count(c, "seed")
+	if !c.IsSet("seed") {
+		seed = rand.Uint64N(job.MaxSeed)
+	}
+	request := node.Request{Samples: count(c, "samples"), Options: readOptions(c)}
+	for _, params := range points {
+		request.Series = append(request.Series, node.Series{
+			Model: model, Params: params, Seed: seed,
+			Generator: strings.ToLower(c.String("generator")), MaxSteps: count(c, "max-steps"),
+		})
+	}
+	request.MaxPackets, err = readMaxPackets(c)
+	return request, err
+}
+
+func readOptions(c *cli.Context) node.Options {
+	return node.Options{
+		Name: c.String("name"), Fresh: c.Bool("fresh"), Detach: c.Bool("detach"),
+		Factor: int(count(c, "factor")), Packets: int(count(c, "packets")),
+	}
+}
+
+func readMaxPackets(c *cli.Context) (int, error) {
+	text := c.String("max-packets")
+	switch {
+	case !c.IsSet("max-packets"):
+		return 0, nil
+	case !c.IsSet("packets"):
+		return 0, errors.New("--max-packets needs --packets, the number of packets that count")
+	case strings.EqualFold(text, "auto"):
+		return node.AutoPackets, nil
+	}
+	offered := countValue{low: count(c, "packets"), high: job.MaxPackets}
+	if err := offered.Set(text); err != nil {
+		return 0, fmt.Errorf("invalid value %q for --max-packets: %w", text, err)
+	}
+	return int(offered.n), nil
+}
+
+// applyJobFile returns the model and settings of the job file at path, and sets the flags that it
+// holds and the command line does not. Any other path is itself the model.
+func applyJobFile(c *cli.Context, path string) (model string, settings []input.Setting, err error) {
+	if !input.IsJobFile(path) {
+		return path, nil, nil
+	}
+	file, err := input.ReadJobFile(path)
+	if err != nil {
+		return "", nil, err
+	}
+	known := flagNames(c.Command.Flags)
+	// One file serves run and testnet run, each of which has flags that mean nothing to the other.
+	ignored := flagNames(slices.Concat(runCommand().Flags, testnetRunCommand().Flags))
+	for _, name := range slices.Sorted(maps.Keys(file.Flags)) {
+		if !slices.Contains(known, name) && !slices.Contains(ignored, name) {
+			return "", nil, fmt.Errorf("%s: %w", path, unknown("key", name, known, []string{c.Command.HelpName}))
+		}
+		if !slices.Contains(known, name) || c.IsSet(name) {
+			continue
+		}
+		if err := c.Set(name, file.Flags[name]); err != nil {
+			return "", nil, fmt.Errorf("%s: invalid value %q for %s: %w", path, file.Flags[name], name, err)
+		}
+	}
+	return file.Model, file.Settings, nil
+}
+
+func flagNames(flags []cli.Flag) []string {
+	var names []string
+	for _, flag := range flags {
+		names = append(names, flag.Names()...)
+	}
+	return names
+}

@@ -1,0 +1,97 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/montemesh/montemesh/node"
+)
+
+// resultText is a result as people see it: the estimates, then what was run.
+func resultText(r outcome) string {
+	var b strings.Builder
+	if r.Partial {
+		fmt.Fprintf(&b, "Partial result: %s after %s of %s.\n\n", r.Status, grouped(r.Samples), quantity(r.Requested, "sample"))
+	}
+	if r.Samples > 0 {
+		b.WriteString(rowsText(r.Results) + "\n")
+	}
+	fmt.Fprintf(&b, "%s in %s", quantity(r.Samples, "sample"), elapsedText(time.Duration(r.Seconds*float64(time.Second))))
+	if len(r.Peers) > 1 {
+		fmt.Fprintf(&b, " on %s at %.1f%% occupancy", quantity(uint64(len(r.Peers)), "peer"), 100*r.Metrics.Occupancy)
+	}
+	if r.Resumed > 0 {
+		fmt.Fprintf(&b, ", %s of them reused from stored work", grouped(r.Resumed))
+	}
+	if r.Replayed > 0 && !r.Partial {
+		fmt.Fprintf(&b, "\nVerified: %s computed again, with the same bits", quantity(r.Replayed, "sample"))
+	}
+	facts := [][]string{{"seed", fmt.Sprint(r.Seed)}, {"digest", r.Digest}}
+	if r.Receipt != "" && !r.Partial {
+		facts = append(facts, []string{"receipt", r.Receipt})
+	}
+	for _, id := range r.Excluded {
+		facts = append(facts, []string{"excluded", id})
+	}
+	return b.String() + "\n" + table(facts)
+}
+
+func rowsText(rows []node.Row) string {
+	swept := sweptParams(rows)
+	anySkipped := slices.ContainsFunc(rows, func(row node.Row) bool { return row.Skipped > 0 })
+	header := slices.Concat(swept, []string{"output", "mean ± standard error", "95% interval", "sd", "min", "max"})
+	if anySkipped {
+		header = append(header, "n", "skipped")
+	}
+	lines := [][]string{header}
+	for _, row := range rows {
+		var cells []string
+		for _, name := range swept {
+			cells = append(cells, paramText(row.Params[name]))
+		}
+		cells = append(cells, row.Output, estimateText(row), intervalText(row))
+		cells = append(cells, figure(row.SD, row.SD), figure(row.Min, row.SD), figure(row.Max, row.SD))
+		if anySkipped {
+			cells = append(cells, grouped(row.N), grouped(row.Skipped))
+		}
+		lines = append(lines, cells)
+	}
+	return table(lines)
+}
+
+// paramNames lists every parameter of the rows, in order.
+func paramNames(rows []node.Row) []string {
+	all := map[string]any{}
+	for _, row := range rows {
+		maps.Copy(all, row.Params)
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+// sweptParams lists the parameters that differ between rows.
+func sweptParams(rows []node.Row) []string {
+	return slices.DeleteFunc(paramNames(rows), func(name string) bool {
+		first := paramText(rows[0].Params[name])
+		return !slices.ContainsFunc(rows, func(row node.Row) bool { return paramText(row.Params[name]) != first })
+	})
+}
+
+func progressText(p node.Progress) string {
+	const barWidth = 12
+	share := float64(p.Done) / float64(max(p.Samples, p.Done, 1))
+	filled := int(share * barWidth)
+	parts := []string{fmt.Sprintf("%s%s %2d%%", strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), int(100*share))}
+	if len(p.Rows) > 0 && p.Rows[0].Mean != nil {
+		parts = append(parts, safe(p.Rows[0].Output)+" "+estimateText(p.Rows[0]))
+	}
+	if p.Rate > 0 && p.Done < p.Samples {
+		parts = append(parts, timeLeft(float64(p.Samples-p.Done)/p.Rate)+" left", rateText(p.Rate))
+	}
+	if p.Peers != 1 {
+		parts = append(parts, quantity(uint64(p.Peers), "peer"))
+	}
+	return strings.Join(parts, "  ")
+}
