@@ -13,7 +13,7 @@ var (
 	workloads = []string{"european", "asian", "integral25", "slab", "sir"}
 	// The published tools are what a user might pick instead. Of the others, c stands for the limit.
 	published = []string{"mkl", "numba", "numpy", "jax", "quantlib"}
-	allTools  = slices.Concat([]string{"c", "go"}, published)
+	allTools  = slices.Concat([]string{"c", "go"}, published, dispatchers)
 )
 
 // workloadModel is the very file that Numba compiles, or without rivals the built-in model.
@@ -50,6 +50,9 @@ func (b *bench) compare(t *table, workload string, ours timing) error {
 	const best = "best published"
 	rates := map[string]float64{}
 	for _, tool := range b.tools {
+		if slices.Contains(dispatchers, tool) {
+			continue
+		}
 		theirs, err := b.rival(tool, workload)
 		if err != nil {
 			return err

@@ -30,6 +30,7 @@ var sections = []section{
 	{"workloads", "Million samples a second on one core", (*bench).workloads},
 	{"models", "Other models: million samples a second on one core", (*bench).models},
 	{"threads", "Million samples a second on one and two cores", (*bench).threads},
+	{"dispatch", "Handing out work to two workers", (*bench).dispatch},
 }
 
 func main() {
@@ -47,7 +48,7 @@ func run() error {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "bin/montemesh", "the `program` to measure")
 	flag.StringVar(&b.rivals, "rivals", "", "the rivals' `folder`; without it, only montemesh is measured")
-	tools := flag.String("tools", strings.Join(allTools, ","), "the `rivals` to run on the workloads")
+	tools := flag.String("tools", strings.Join(allTools, ","), "the `rivals` to run")
 	chosen := flag.String("sections", strings.Join(names, ","), "the `tables` to make")
 	only := flag.String("only", "", "measure only the rows that match this `regexp`")
 	flag.Parse()

@@ -1,0 +1,166 @@
+package main
+
+import (
+	"fmt"
+	"log"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+)
+
+var dispatchers = []string{"ray", "dask", "taskvine"}
+
+// A dispatchMode is one thing measured on two workers, each a process with one thread.
+type dispatchMode struct {
+	name   string // as the rivals' harness knows it
+	rows   []string
+	ours   func(*bench) ([]float64, error)
+	theirs func(dispatchReport) []float64
+}
+
+// A dispatchReport is what the rivals' harness prints.
+type dispatchReport struct {
+	TasksPerSecond float64            `json:"tasks_per_second"`
+	Efficiency     map[string]float64 `json:"efficiency_by_ms"`
+	Seconds        float64            `json:"seconds"`
+}
+
+func (r dispatchReport) seconds() []float64 { return []float64{r.Seconds} }
+
+var dispatchModes = []dispatchMode{
+	{"empty", []string{"Empty tasks a second"}, (*bench).emptyTasks,
+		func(r dispatchReport) []float64 { return []float64{r.TasksPerSecond} }},
+	{"grain", []string{"Efficiency on 1 ms tasks, %", "Efficiency on 10 ms tasks, %", "Efficiency on 100 ms tasks, %"}, (*bench).efficiencies,
+		func(r dispatchReport) []float64 {
+			return []float64{100 * r.Efficiency["1"], 100 * r.Efficiency["10"], 100 * r.Efficiency["100"]}
+		}},
+	{"cold", []string{"Seconds from a cold start to a result"}, (*bench).coldStart, dispatchReport.seconds},
+	{"killed", []string{"Seconds for 8 s of work, with a worker killed"},
+		func(b *bench) ([]float64, error) { return b.loseWorker("--kill") }, dispatchReport.seconds},
+	{"frozen", []string{"The same, with a worker frozen; cut off at 45"},
+		func(b *bench) ([]float64, error) { return b.loseWorker("--freeze") }, dispatchReport.seconds},
+}
+
+// dispatch compares the cost of handing out work with that of the task dispatchers.
+func (b *bench) dispatch() (*table, error) {
+	var t table
+	for _, mode := range dispatchModes {
+		if !b.only.MatchString(mode.name) {
+			continue
+		}
+		set := func(column string, figures []float64) {
+			for i, row := range mode.rows {
+				t.set(row, column, figures[i])
+			}
+		}
+		log.Printf("montemesh %s", mode.name)
+		figures, err := mode.ours(b)
+		if err != nil {
+			return nil, err
+		}
+		set("montemesh", figures)
+		for _, rival := range dispatchers {
+			if b.rivals == "" || !slices.Contains(b.tools, rival) {
+				continue
+			}
+			log.Printf("%s %s", rival, mode.name)
+			var report dispatchReport
+			if err := lastJSON(exec.Command("bash", filepath.Join(b.rivals, "run.sh"), "dispatch", rival, mode.name), &report); err != nil {
+				return nil, err
+			}
+			set(rival, mode.theirs(report))
+		}
+	}
+	return &t, nil
+}
+
+const (
+	cheapModel      = "bench/models/pi.py"
+	evenModel       = "asian" // every sample takes as long as any other
+	dispatchSeconds = 2.0
+)
+
+// tasks runs so many packets of equal size on two processes, and returns the job's seconds.
+func (b *bench) tasks(model string, packets, samplesEach float64, flags ...string) (float64, error) {
+	whole := func(x float64) string { return strconv.FormatFloat(x, 'f', 0, 64) }
+	cmd := exec.Command(b.binary, append([]string{"testnet", "run", model, "--json", "--processes", "--peers", "2",
+		"--packets", whole(packets), "--samples", whole(packets * samplesEach)}, flags...)...)
+	cmd.Env = append(os.Environ(), "MONTEMESH_HOME="+b.home)
+	var result struct {
+		Seconds, Samples float64
+		Metrics          struct{ Packets float64 }
+	}
+	if err := lastJSON(cmd, &result); err != nil {
+		return 0, err
+	}
+	if result.Samples != packets*samplesEach || result.Metrics.Packets < packets {
+		return 0, fmt.Errorf("%s merged %.0f samples from %.0f packets", cmd, result.Samples, result.Metrics.Packets)
+	}
+	return result.Seconds, nil
+}
+
+// quickest returns the fewest seconds of a few runs.
+func quickest(run func() (float64, error)) (float64, error) {
+	best := math.Inf(1)
+	for range runs {
+		seconds, err := run()
+		if err != nil {
+			return 0, err
+		}
+		best = min(best, seconds)
+	}
+	return best, nil
+}
+
+func (b *bench) emptyTasks() ([]float64, error) {
+	const pilot = 20_000
+	seconds, err := b.tasks(cheapModel, pilot, 1)
+	if err != nil {
+		return nil, err
+	}
+	packets := math.Round(pilot * dispatchSeconds / seconds)
+	seconds, err = quickest(func() (float64, error) { return b.tasks(cheapModel, packets, 1) })
+	return []float64{packets / seconds}, err
+}
+
+// efficiencies sizes tasks by the speed of one thread that has the machine to itself, so all that
+// two workers lose against that, to the lead, the network or each other, counts against us.
+func (b *bench) efficiencies() ([]float64, error) {
+	alone, err := b.ours(evenModel, 1)
+	if err != nil {
+		return nil, err
+	}
+	var figures []float64
+	for _, each := range []float64{0.001, 0.01, 0.1} {
+		packets, samples := 2*math.Round(dispatchSeconds/each), math.Round(each*alone.Rate)
+		seconds, err := quickest(func() (float64, error) { return b.tasks(evenModel, packets, samples) })
+		if err != nil {
+			return nil, err
+		}
+		figures = append(figures, 100*packets*samples/alone.Rate/(2*seconds))
+	}
+	return figures, nil
+}
+
+func (b *bench) coldStart() ([]float64, error) {
+	seconds, err := quickest(func() (float64, error) {
+		start := time.Now()
+		_, err := b.tasks(cheapModel, 1, 1)
+		return time.Since(start).Seconds(), err
+	})
+	return []float64{seconds}, err
+}
+
+// loseWorker runs 10 s of work and loses a worker after 2 s, which leaves 6 s for the other.
+func (b *bench) loseWorker(fault string) ([]float64, error) {
+	alone, err := b.ours(evenModel, 1)
+	if err != nil {
+		return nil, err
+	}
+	seconds, err := b.tasks(evenModel, 100, math.Round(0.1*alone.Rate), fault, "1")
+	return []float64{seconds}, err
+}
