@@ -72,6 +72,10 @@ type Config struct {
 	Pool string
 	// Relay makes a volunteer pass packets on to the pool of that name.
 	Relay string
+	// Tags describe the node to the expressions of jobs, each as NAME or NAME=VALUE. They add to the home's.
+	Tags []string
+	// Accept is a condition on the jobs that a volunteer works for, in place of the home's.
+	Accept string
 	// FanIn is how many volunteers a lead or relay serves itself before it sends newcomers on to
 	// them. Zero means DefaultFanIn.
 	FanIn int
@@ -114,6 +118,15 @@ type Options struct {
 	Width    int
 	Priority int  // orders one submitter's jobs; the highest runs first
 	Detach   bool // return as soon as another member holds the job
+
+	// Require is a condition on the nodes that may have the job's model, and Orgs, unless it is
+	// empty, lists their organisations.
+	Require string
+	Orgs    []string
+	// MaxPeers, unless 0, limits the job to the volunteers that Rank scores highest.
+	MaxPeers int
+	Rank     string
+
 	// Events receives the run's events, one at a time, and must return quickly.
 	Events func(Event)
 }

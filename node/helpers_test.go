@@ -10,10 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/dagcbor"
 	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/tally"
+	"github.com/montemesh/montemesh/protocol"
 )
 
 // patience bounds every wait. No test depends on being faster than this.
@@ -230,4 +233,23 @@ func (p *peer) cut() {
 func (p *peer) kill() {
 	p.cut()
 	_ = p.Close()
+}
+
+// impostor opens a stream to the founder from a member that runs no node.
+func (s *swarm) impostor(config mesh.Config, id string) *protocol.Conn {
+	config.Home, config.Bare = must(home.OpenScratch(s.admit(member.Terms{})))(s.t), true
+	config.Self = must(member.Load(config.Home))(s.t)
+	link := board.NewLink(must(mesh.Start(config))(s.t))
+	link.Mesh.Open()
+	_, conn, err := link.Dial(s.t.Context(), s.founder.link.Mesh.AddrInfo(), id, protocol.Pulse)
+	s.t.Cleanup(func() {
+		link.Hangup(conn)
+		_ = link.Close()
+	})
+	return must(conn, err)(s.t)
+}
+
+// submission names the one job that the founder has on its board.
+func (s *swarm) submission() dagcbor.Link {
+	return dagcbor.Link{Cid: s.founder.leads.Board.Offers()[0].Submission.ID}
 }

@@ -89,7 +89,14 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 
 // terms returns the options, with the earlier terms in place of those left out.
 func (o Options) terms(before job.Terms, local bool) job.Terms {
+	if len(o.Orgs) == 0 {
+		o.Orgs = before.Orgs
+	}
 	return job.Terms{
+		Require:  cmp.Or(o.Require, before.Require),
+		Orgs:     o.Orgs,
+		Rank:     cmp.Or(o.Rank, before.Rank),
+		MaxPeers: cmp.Or(o.MaxPeers, before.MaxPeers),
 		Name:     cmp.Or(o.Name, before.Name),
 		Factor:   cmp.Or(o.Factor, before.Factor),
 		Packets:  cmp.Or(uint64(max(o.Packets, 0)), before.Packets),

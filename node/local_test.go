@@ -175,7 +175,9 @@ func TestResumeWaitsForAnotherProcessOfTheHome(t *testing.T) {
 	if jobs := must(n.Jobs(bounded(t)))(t); len(jobs) != 1 || jobs[0].State != "running" {
 		t.Errorf("jobs are %+v", jobs)
 	}
-	following := inBackground(t, func() (*Result, error) { return n.Resume(bounded(t), id, Request{Options: Options{Events: second.add}}) })
+	following := inBackground(t, func() (*Result, error) {
+		return n.Resume(bounded(t), id, Request{Options: Options{Events: second.add}})
+	})
 	await[Notice](t, &second, nil)
 	close(held.opened)
 	if result := following(); result.Receipt != running().Receipt || result.Resumed != 10_000 {

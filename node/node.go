@@ -5,22 +5,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/crew"
-	"github.com/montemesh/montemesh/internal/dagcbor"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/home"
-	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
 	"github.com/montemesh/montemesh/internal/volunteer"
-	"github.com/montemesh/montemesh/protocol"
 )
 
 // A Node is one process's presence in a home and, if the home has joined one, its swarm.
@@ -101,8 +99,12 @@ func openHome(config Config) (h *home.Home, err error) {
 // connect starts the mesh and all that stands on it, and fills in the parts that leading needs.
 func (n *Node) connect(h *home.Home, parts *lead.Config) error {
 	config := n.config
-	about, err := dagcbor.Marshal(protocol.Advert{Numerics: job.Numerics, Volunteer: config.Volunteer, Pool: config.Pool})
+	settings := h.Settings().Volunteer
+	about, err := n.advert(slices.Concat(settings.Tags, config.Tags))
 	if err != nil {
+		return err
+	}
+	if parts.Accepts, err = accepts(parts.Self, cmp.Or(config.Accept, settings.Accept)); err != nil {
 		return err
 	}
 	m, err := mesh.Start(mesh.Config{
@@ -124,7 +126,7 @@ func (n *Node) connect(h *home.Home, parts *lead.Config) error {
 	}
 	n.volunteer = volunteer.Start(volunteer.Config{
 		Host: n.host, Link: n.link, Board: parts.Board,
-		All: config.Volunteer, Pool: config.Pool, Relay: config.Relay, Events: parts.Events,
+		All: config.Volunteer, Pool: config.Pool, Relay: config.Relay, Accepts: parts.Accepts, Events: parts.Events,
 	})
 	parts.Link, parts.Help, parts.Relay = n.link, n.volunteer.Help, config.Relay
 	parts.Holder = config.Volunteer && config.Pool == "" && parts.Self.Member().Role.CanSubmit()

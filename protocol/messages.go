@@ -73,6 +73,8 @@ type (
 		Capacity   Capacity
 		// Insist says that the volunteer could not reach the relay that it was referred to.
 		Insist bool
+		// Declines, if set, says why the volunteer will not work for the job.
+		Declines string
 	}
 
 	// Capacity says how much a volunteer can take, whenever that changes.
@@ -136,7 +138,10 @@ type Address struct {
 
 func (a Address) check() error { return atMost("addresses", len(a.Addrs), MaxAddrs) }
 func (r *Refer) check() error  { return r.To.check() }
-func (h *Hello) check() error  { return h.Capacity.check() }
+
+func (h *Hello) check() error {
+	return errors.Join(h.Capacity.check(), atMost("bytes of text", len(h.Declines), MaxTextBytes))
+}
 
 func (c *Capacity) check() error {
 	const most = 1 << 24
@@ -237,4 +242,10 @@ type Advert struct {
 	Numerics  int
 	Volunteer bool
 	Pool      string
+
+	Cores         int
+	Memory        float64 // GiB
+	OS, Arch, ISA string
+	Speed         float64 // of one thread
+	Tags          map[string]string
 }

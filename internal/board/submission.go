@@ -4,14 +4,17 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
+	"slices"
+	"strings"
 
 	"github.com/ipfs/go-cid"
 
 	"github.com/montemesh/montemesh/internal/dagcbor"
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/match"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
-	"github.com/montemesh/montemesh/protocol"
 )
 
 // What a signature over a submission means.
@@ -26,7 +29,9 @@ type Submission struct {
 	ID     cid.Cid
 	By     member.Member
 	Signed []byte
-	block  []byte
+
+	block      []byte
+	conditions conditions
 }
 
 // Submit signs a new request to run a job.
@@ -57,6 +62,9 @@ func (b *Board) Check(signed []byte) (*Submission, error) {
 	case !s.By.Role.CanSubmit():
 		return nil, errors.New("a guest of the swarm cannot submit jobs to it: add --local to run on this machine")
 	}
+	if s.conditions, err = parseConditions(s.Terms); err != nil {
+		return nil, err
+	}
 	b.checked.Add(string(signed), s)
 	return s, nil
 }
@@ -75,21 +83,57 @@ func (s *Submission) MayCancel(m member.Member) bool {
 	return m.ID == s.Submitter || m.Role == member.Admin
 }
 
-// Allows says why a peer may not have the job's model and results, if it may not.
-func (s *Submission) Allows(peer mesh.Peer) error {
-	if theirs := AdvertOf(peer).Numerics; theirs != s.Numerics {
+// Suits says why a peer may not work for the job, if it may not. The error wraps a *match.Unmet if
+// the reason is one of the job's own conditions.
+func (s *Submission) Suits(peer mesh.Peer) error {
+	if theirs := match.AdvertOf(peer).Numerics; theirs != s.Numerics {
 		return fmt.Errorf("the job needs numerics version %d, and the node has version %d", s.Numerics, theirs)
 	}
-	return nil
+	org := peer.Member.Organisation
+	if orgs := s.Terms.Orgs; len(orgs) > 0 && !slices.ContainsFunc(orgs, func(o string) bool { return strings.EqualFold(o, org) }) {
+		return &match.Unmet{Clause: "--org " + strings.Join(orgs, ","), Facts: fmt.Sprintf("org is %q", org)}
+	}
+	return s.conditions.require.Check(match.NodeOf(peer))
 }
 
-// AdvertOf returns what a peer says of itself, which is nothing if that cannot be read.
-func AdvertOf(peer mesh.Peer) protocol.Advert {
-	var advert protocol.Advert
-	if dagcbor.Unmarshal(peer.About, &advert) != nil {
-		return protocol.Advert{}
+// Allows says why a peer may not have the job's model and results, if it may not.
+func (s *Submission) Allows(peer mesh.Peer) error {
+	if peer.Member.ID == s.Submitter {
+		return nil
 	}
-	return advert
+	return s.Suits(peer)
+}
+
+// Rank returns how much the job prefers a peer.
+func (s *Submission) Rank(peer mesh.Peer) float64 { return s.conditions.rank.Of(match.NodeOf(peer)) }
+
+// Facts returns what a node's owner may choose jobs by.
+func (s *Submission) Facts() match.Job {
+	return match.Job{
+		Name: s.Terms.Name, Model: s.Model, Samples: int(min(s.Samples, math.MaxInt)), Priority: s.Terms.Priority,
+		Submitter: s.By.Name, Org: s.By.Organisation,
+	}
+}
+
+type conditions struct {
+	require match.Condition[match.Node]
+	rank    match.Rank
+}
+
+func parseConditions(terms job.Terms) (c conditions, err error) {
+	if c.require, err = match.ParseCondition[match.Node](terms.Require); err != nil {
+		return c, fmt.Errorf("--require: %w", err)
+	}
+	if c.rank, err = match.ParseRank(terms.Rank); err != nil {
+		return c, fmt.Errorf("--rank: %w", err)
+	}
+	return c, nil
+}
+
+// CheckTerms says what is wrong with the expressions in some terms, in the user's words.
+func CheckTerms(terms job.Terms) error {
+	_, err := parseConditions(terms)
+	return err
 }
 
 // NameOf names a peer in a message.

@@ -6,6 +6,7 @@
 package crew
 
 import (
+	"cmp"
 	"fmt"
 	"sync"
 	"time"
@@ -67,7 +68,7 @@ func (t Task) Validate() error {
 	if points := len(t.Program.Job.Series); t.Terms.Packets > 0 && points > 1 {
 		return fmt.Errorf("--packets is for one parameter point, and this sweep has %d", points)
 	}
-	return t.Config().Validate()
+	return cmp.Or(board.CheckTerms(t.Terms), t.Config().Validate())
 }
 
 // NewRunner returns a runner of the program's positions.
@@ -114,7 +115,7 @@ type Crew struct {
 // The foreign checkpoint, which may be nil, is adopted first.
 func (h *Host) Lead(task Task, book *store.Book, foreign *Foreign) *Crew {
 	config := task.Config()
-	config.FanIn = h.FanIn
+	config.FanIn = max(h.FanIn, task.Terms.MaxPeers)
 	scheduler := sched.New(config, book.Ledger, 0)
 	if config.MaxPackets <= config.Packets {
 		for series := range book.Job.Series {

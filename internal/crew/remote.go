@@ -1,13 +1,16 @@
 package crew
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/match"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/protocol"
@@ -20,6 +23,7 @@ const maxRefusals = 4096
 type remote struct {
 	id     string
 	peer   mesh.Peer
+	rank   float64
 	conn   *protocol.Conn
 	unsent []protocol.Message
 }
@@ -31,10 +35,12 @@ func (r *remote) worker(capacity protocol.Capacity) sched.Worker {
 // serve gives a volunteer packets until it or the job goes.
 func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello) {
 	r := &remote{id: peer.ID.String(), peer: peer, conn: conn}
-	if err := c.task.Submission.Allows(peer); err != nil {
-		c.refuse(r, err)
+	if err := c.task.Submission.Suits(peer); err != nil || hello.Declines != "" {
+		_, unmet := errors.AsType[*match.Unmet](err)
+		c.refuse(r, cmp.Or(err, errors.New(hello.Declines)), err != nil && !unmet)
 		return
 	}
+	r.rank = c.task.Submission.Rank(peer)
 	admitted := false
 	c.handle(func(now time.Duration) { admitted = c.admit(now, r, hello) })
 	if !admitted {
@@ -43,7 +49,7 @@ func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello)
 	}
 	var fault *faultError
 	if err := c.listen(r); errors.As(err, &fault) {
-		c.refuse(r, fault)
+		c.refuse(r, fault, true)
 	}
 	c.handle(func(now time.Duration) {
 		if c.remotes[r.id] == r {
@@ -56,6 +62,9 @@ func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello)
 func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
 	if old := c.remotes[r.id]; old != nil {
 		c.leave(now, old)
+	}
+	if !c.makeRoom(now, r) {
+		return false
 	}
 	if !hello.Insist {
 		if via := c.remotes[c.scheduler.Place(now)]; via != nil {
@@ -71,21 +80,35 @@ func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
 	return true
 }
 
+// makeRoom keeps a lead to the job's limit on peers, by sending away one that ranks below the newcomer.
+func (c *Crew) makeRoom(now time.Duration, newcomer *remote) bool {
+	if limit := c.task.Terms.MaxPeers; limit <= 0 || len(c.remotes) < limit || c.relay != nil {
+		return true
+	}
+	lowest := slices.MinFunc(slices.Collect(maps.Values(c.remotes)), func(a, b *remote) int { return cmp.Compare(a.rank, b.rank) })
+	if lowest.rank >= newcomer.rank {
+		return false
+	}
+	c.leave(now, lowest)
+	lowest.conn.End(&protocol.Bye{Reason: protocol.Absent, Text: "a node that ranks higher took its place"})
+	return true
+}
+
 func (c *Crew) leave(now time.Duration, r *remote) {
 	delete(c.remotes, r.id)
 	c.scheduler.Leave(now, r.id)
 }
 
-// refuse sends a volunteer away for good, and says why at both ends.
-func (c *Crew) refuse(r *remote, why error) {
+// refuse sends a volunteer away for good, and tells it why. Only a fault is worth a warning here.
+func (c *Crew) refuse(r *remote, why error, fault bool) {
 	r.conn.End(protocol.Refusal(why))
 	c.mu.Lock()
 	news := c.refusals[r.id] == "" && len(c.refusals) < maxRefusals
 	if news {
-		c.refusals[r.id] = why.Error()
+		c.refusals[r.id] = fmt.Sprintf("%s: %v", r.peer.Member.Name, why)
 	}
 	c.mu.Unlock()
-	if news {
+	if news && fault {
 		c.task.Events(event.Warning{Text: fmt.Sprintf("the job goes on without %s: %v", board.NameOf(r.peer), why)})
 	}
 }

@@ -38,12 +38,14 @@ type StoreSettings struct {
 
 // VolunteerSettings is the owner's policy: how much of this machine the swarm may use, and when.
 type VolunteerSettings struct {
-	Threads         *uint16 `toml:"threads"` // nil means one for each core
-	Memory          Size    `toml:"memory"`  // 0 means half of the machine's
-	Hours           Hours   `toml:"hours"`
-	PauseOnBattery  bool    `toml:"pause-on-battery"`
-	PauseWhenBusy   bool    `toml:"pause-when-busy"`
-	PauseWhenTyping bool    `toml:"pause-when-typing"`
+	Threads         *uint16  `toml:"threads"` // nil means one for each core
+	Memory          Size     `toml:"memory"`  // 0 means half of the machine's
+	Hours           Hours    `toml:"hours"`
+	PauseOnBattery  bool     `toml:"pause-on-battery"`
+	PauseWhenBusy   bool     `toml:"pause-when-busy"`
+	PauseWhenTyping bool     `toml:"pause-when-typing"`
+	Tags            []string `toml:"tags"`   // each NAME or NAME=VALUE
+	Accept          string   `toml:"accept"` // a condition on the jobs that the machine works for
 }
 
 func defaultSettings() Settings {

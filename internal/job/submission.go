@@ -19,6 +19,13 @@ type Terms struct {
 	Width   uint64 `cbor:"width,omitempty"`
 	// Local keeps the job on the submitter's machine, also when it is resumed.
 	Local bool `cbor:"local,omitempty"`
+	// Require is a condition on the nodes that may have the job, and Orgs, unless it is empty, lists
+	// their organisations.
+	Require string   `cbor:"require,omitempty"`
+	Orgs    []string `cbor:"orgs,omitempty"`
+	// Rank scores nodes. Those with the highest scores hold the job, and fill its MaxPeers places.
+	Rank     string `cbor:"rank,omitempty"`
+	MaxPeers int    `cbor:"maxPeers,omitempty"`
 	// Priority orders one submitter's jobs; the highest runs first.
 	Priority int `cbor:"priority,omitempty"`
 }

@@ -26,6 +26,7 @@ type Found struct {
 	submission *board.Submission
 	term       uint64
 	running    bool // the submission has not ended
+	led        bool // and is on the board
 }
 
 // Find looks for the job that a CID stands for, in this home and then, unless that has its result or
@@ -51,7 +52,7 @@ func (s *Service) Find(ctx context.Context, id cid.Cid, exact bool) (*Found, err
 	found.running = found.running && !s.Board.Ended(found.submission)
 	for _, offer := range s.Board.Offers() {
 		if offer.Submission.Job.Cid == found.Job.ID && offer.Pool == "" {
-			found.submission, found.running = offer.Submission, true
+			found.submission, found.running, found.led = offer.Submission, true, true
 			break
 		}
 	}

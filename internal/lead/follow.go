@@ -186,7 +186,10 @@ func (s *Service) serveHold(from mesh.Peer, stream network.Stream) {
 		err = errors.New("this node holds no jobs for that member")
 	} else if lead.first, err = protocol.As[*protocol.Saved](lead.next()); err == nil {
 		var submission *board.Submission
-		if submission, err = s.Board.Check(lead.first.Submission); err == nil && s.hold(s.held(submission), lead) {
+		if submission, err = s.Board.Check(lead.first.Submission); err == nil {
+			err = s.Accepts(submission)
+		}
+		if err == nil && s.hold(s.held(submission), lead) {
 			return
 		}
 	}

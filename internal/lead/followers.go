@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -11,8 +12,8 @@ import (
 
 	"github.com/libp2p/go-libp2p/core/peer"
 
-	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/match"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/store"
@@ -107,18 +108,18 @@ func (f *followers) recruit() {
 // candidates returns the members that could hold, the best first. A copy in this home is the least use.
 func (f *followers) candidates() []mesh.Peer {
 	peers := slices.DeleteFunc(f.run.Link.Mesh.Peers(), func(p mesh.Peer) bool {
-		advert := board.AdvertOf(p)
+		advert := match.AdvertOf(p)
 		return !advert.Volunteer || advert.Pool != "" || !p.Member.Role.CanSubmit() ||
-			time.Since(f.asked[p.ID]) < askAgain || f.run.Submission.Allows(p) != nil
+			time.Since(f.asked[p.ID]) < askAgain || f.run.Submission.Suits(p) != nil
 	})
 	rand.Shuffle(len(peers), func(i, j int) { peers[i], peers[j] = peers[j], peers[i] })
-	atHome := func(p mesh.Peer) int {
-		if p.Member.ID == f.run.Self.ID() {
-			return 1
+	scores := map[peer.ID]float64{}
+	for _, p := range peers {
+		if scores[p.ID] = math.Inf(-1); p.Member.ID != f.run.Self.ID() {
+			scores[p.ID] = f.run.Submission.Rank(p)
 		}
-		return 0
 	}
-	slices.SortStableFunc(peers, func(a, b mesh.Peer) int { return cmp.Compare(atHome(a), atHome(b)) })
+	slices.SortStableFunc(peers, func(a, b mesh.Peer) int { return cmp.Compare(scores[b.ID], scores[a.ID]) })
 	return peers
 }
 

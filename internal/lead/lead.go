@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/board"
@@ -21,7 +22,7 @@ const (
 	// firstCheckpoint comes sooner, so that a short job too has something to resume from.
 	firstCheckpoint = 500 * time.Millisecond
 	// lonely is how long a job goes without a thread before its user is told.
-	lonely = 3 * time.Second
+	lonely = 2 * time.Second
 	// copyTime is the longest that a checkpoint's announcement waits for a copy to be made.
 	copyTime = 400 * time.Millisecond
 )
@@ -155,8 +156,8 @@ func (l *leading) whyIdle() string {
 		return "waiting: this machine has no threads to spare"
 	}
 	refusals := slices.Sorted(maps.Values(l.crew.Refusals()))
-	if len(refusals) > 0 {
-		return fmt.Sprintf("waiting for a volunteer: the %d that came cannot work for this job: %s", len(refusals), refusals[0])
+	if shown := min(len(refusals), 3); shown > 0 {
+		return fmt.Sprintf("waiting for a volunteer, since none of the %d that came matches the job. %s", len(refusals), strings.Join(refusals[:shown], "; "))
 	}
 	return fmt.Sprintf("waiting for a volunteer among %d connected members: start `montemesh node` on one, or give this machine --threads", len(l.Link.Mesh.Peers()))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/board"
@@ -101,7 +102,7 @@ func (s *Service) prepare(request Request) (r *run, err error) {
 	case local && s.Host.Machine.Threads() == 0 && !r.latest.Final:
 		return nil, errors.New("--threads 0 leaves all the work to a swarm, and this job is for this machine alone")
 	case local:
-	case found.submissionOf(r.job) != nil && !request.Fresh && (found.running || r.latest.Final):
+	case found.submissionOf(r.job) != nil && !request.Fresh && (found.serves(r.Terms) || r.latest.Final):
 		r.Submission, r.Terms, r.term = found.submission, found.submission.Terms, found.term
 	default:
 		r.submitted = true
@@ -185,6 +186,12 @@ func (r *run) detach(ctx context.Context) (store.State, error) {
 	}
 	copies.dismiss(protocol.Cancelled)
 	return store.Stopped, err
+}
+
+// serves reports whether the job's last submission should go on: it is being led, or nothing about
+// it is to change.
+func (f *Found) serves(terms job.Terms) bool {
+	return f.led || f.running && reflect.DeepEqual(terms, f.submission.Terms)
 }
 
 func (f *Found) submissionOf(j *job.Named) *board.Submission {

@@ -38,6 +38,8 @@ type Config struct {
 	Help func(*board.Submission) (stop func())
 	// Holder lets other members' jobs be held here, and taken over.
 	Holder bool
+	// Accepts says why the machine's owner declines a job, if so.
+	Accepts func(*board.Submission) error
 	// Relay names a pool to which the jobs that this node leads are offered too.
 	Relay string
 }

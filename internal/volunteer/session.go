@@ -63,7 +63,7 @@ func (s *session) run(ctx context.Context) {
 	case ctx.Err() != nil:
 	case saidBye && bye.Reason == protocol.Refused:
 		s.refused.Add(submission.ID, true)
-		s.Events(event.Warning{Text: fmt.Sprintf("not working for job %s: %v", submission.Job, bye)})
+		s.Events(event.Notice{Text: fmt.Sprintf("not working for job %s: %v", submission.Job, bye)})
 	case !joined:
 		s.Board.Drop(s.offer)
 	case saidBye && (s.above == s.offer.From.ID || bye.Reason.EndsJob()):
@@ -103,7 +103,14 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, conn.Abort)()
-	conn.Send(&protocol.Hello{Submission: dagcbor.Link{Cid: s.offer.Submission.ID}, Capacity: s.capacity(), Insist: insist})
+	hello := &protocol.Hello{Submission: dagcbor.Link{Cid: s.offer.Submission.ID}, Capacity: s.capacity(), Insist: insist}
+	if err := s.Accepts(s.offer.Submission); err != nil {
+		refusal := protocol.Refusal(err)
+		hello.Declines = refusal.Text
+		s.Link.Hangup(conn, hello)
+		return nil, refusal
+	}
+	conn.Send(hello)
 	blocks := protocol.Bundle{}
 	m, err := conn.ReceiveBundle(blocks)
 	refer, referred := m.(*protocol.Refer)

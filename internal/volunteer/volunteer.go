@@ -33,8 +33,10 @@ type Config struct {
 	// Pool restricts it to the offers of that pool's relays.
 	Pool string
 	// Relay makes it offer each job to that pool.
-	Relay  string
-	Events event.Sink
+	Relay string
+	// Accepts says why the machine's owner declines a job, if so.
+	Accepts func(*board.Submission) error
+	Events  event.Sink
 }
 
 // A Volunteer keeps one session going for each job that it should work for.
