@@ -15,6 +15,8 @@ import (
 type Source interface {
 	// Float64 makes one draw, and returns it as the generator's original does. It lies in [0, 1].
 	Float64() float64
+	// FillFloat64 is Float64 for each element.
+	FillFloat64(dst []float64)
 	// Int makes one draw, and returns it as the generator's own integer, of 31, 32 or 64 bits.
 	Int() uint64
 	// Uint64 returns 64 random bits. They take two draws unless Int has 64 bits.

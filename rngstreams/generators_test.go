@@ -80,13 +80,20 @@ func TestEveryGeneratorServesMathRand(t *testing.T) {
 	}
 }
 
-func BenchmarkFloat64(b *testing.B) {
+func TestEveryGeneratorFillsAsItDraws(t *testing.T) {
+	for _, generator := range Generators() {
+		checkFill(t, open(t, generator, 1).FillFloat64, open(t, generator, 1).Float64)
+	}
+}
+
+func BenchmarkGenerator(b *testing.B) {
 	for _, generator := range Generators() {
 		source := open(b, generator, 0)
-		b.Run(generator.Name, func(b *testing.B) {
+		b.Run(generator.Name+"/single", func(b *testing.B) {
 			for range b.N {
 				source.Float64()
 			}
 		})
+		b.Run(generator.Name+"/fill", func(b *testing.B) { benchmarkFill(b, source.FillFloat64) })
 	}
 }

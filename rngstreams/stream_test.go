@@ -14,14 +14,13 @@ func newStream() *Stream {
 	return key.Stream(17)
 }
 
-func checkFill[T comparable](t *testing.T, fill func(*Stream, []T), draw func(*Stream) T) {
+func checkFill[T comparable](t *testing.T, fill func([]T), draw func() T) {
 	t.Helper()
-	filled, drawn := newStream(), newStream()
 	for _, n := range []int{0, 1, 2, 3, batch, batch + 1, 1, 10_001} {
 		values := make([]T, n)
-		fill(filled, values)
+		fill(values)
 		for i, got := range values {
-			if want := draw(drawn); got != want {
+			if want := draw(); got != want {
 				t.Fatalf("value %d of %d is %v, want %v", i, n, got, want)
 			}
 		}
@@ -29,10 +28,9 @@ func checkFill[T comparable](t *testing.T, fill func(*Stream, []T), draw func(*S
 }
 
 func TestFillsEqualSingleDraws(t *testing.T) {
-	checkFill(t, (*Stream).FillUint64, (*Stream).Uint64)
-	checkFill(t, (*Stream).FillFloat64, (*Stream).Float64)
-	checkFill(t, (*Stream).FillNormal, (*Stream).Normal)
-	checkFill(t, (*Stream).FillExponential, (*Stream).Exponential)
+	checkFill(t, newStream().FillUint64, newStream().Uint64)
+	checkFill(t, newStream().FillNormal, newStream().Normal)
+	checkFill(t, newStream().FillExponential, newStream().Exponential)
 }
 
 func TestJumpSkipsDrawsOfAnyKind(t *testing.T) {
@@ -87,16 +85,12 @@ func TestChooseISA(t *testing.T) {
 	}
 }
 
-func BenchmarkFill(b *testing.B) {
-	stream, values := newStream(), make([]float64, 1024)
-	for name, fill := range map[string]func([]float64){
-		"uniform": stream.FillFloat64, "normal": stream.FillNormal, "exponential": stream.FillExponential,
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				fill(values)
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*len(values)), "ns/value")
-		})
+func benchmarkFill(b *testing.B, fill func([]float64)) {
+	values := make([]float64, 1024)
+	for n := 0; n < b.N; n += len(values) {
+		fill(values)
 	}
 }
+
+func BenchmarkFillNormal(b *testing.B)      { benchmarkFill(b, newStream().FillNormal) }
+func BenchmarkFillExponential(b *testing.B) { benchmarkFill(b, newStream().FillExponential) }

@@ -91,6 +91,13 @@ func (s *Stream) Int() uint64 {
 // Float64 draws from (0, 1), as RngStreams' RandU01 and R's runif do.
 func (s *Stream) Float64() float64 { return float64(float64(int64(s.Int())) * (1.0 / (m1 + 1))) }
 
+// FillFloat64 fills dst as calls of [Stream.Float64] would.
+func (s *Stream) FillFloat64(dst []float64) {
+	for i := range dst {
+		dst[i] = s.Float64()
+	}
+}
+
 // Uint64 makes 64 bits of two draws, the first in the low half.
 func (s *Stream) Uint64() uint64 {
 	return uint64(int64(s.Float64()*0x1p32)) | uint64(int64(s.Float64()*0x1p32))<<32

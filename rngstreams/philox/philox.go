@@ -67,7 +67,22 @@ func (s *Stream) Uint64() uint64 {
 func (s *Stream) Int() uint64 { return s.Uint64() }
 
 // Float64 draws a multiple of 2^-53 in [0, 1).
-func (s *Stream) Float64() float64 { return float64(int64(s.Uint64()>>11)) * 0x1p-53 }
+func (s *Stream) Float64() float64 { return fraction(s.Uint64()) }
+
+// FillFloat64 fills dst as calls of [Stream.Float64] would, but faster.
+func (s *Stream) FillFloat64(dst []float64) {
+	for len(dst) > 0 {
+		if s.left > 0 || len(dst) < len(s.block) {
+			dst[0], dst = s.Float64(), dst[1:]
+			continue
+		}
+		s.nextBlock()
+		dst[0], dst[1], dst[2], dst[3] = fraction(s.block[0]), fraction(s.block[1]), fraction(s.block[2]), fraction(s.block[3])
+		dst, s.left = dst[4:], 0
+	}
+}
+
+func fraction(word uint64) float64 { return float64(int64(word>>11)) * 0x1p-53 }
 
 // Jump skips n draws. It never fails. NumPy's advance counts blocks, of four draws each.
 func (s *Stream) Jump(n uint64) error {

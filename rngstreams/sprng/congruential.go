@@ -35,10 +35,13 @@ func newLCG64(id identity) *lcg {
 }
 
 func (g *lcg) fill(draws *batch) {
+	// Double steps halve the chain of multiplications that each wait for the last.
 	x, multiplier, addend := g.x, g.multiplier, g.addend
-	for i := range draws {
-		x = multiplier*x + addend
-		draws[i] = x
+	multiplier2, addend2 := multiplier*multiplier, multiplier*addend+addend
+	for i := 0; i < len(draws)-1; i += 2 {
+		draws[i] = multiplier*x + addend
+		x = multiplier2*x + addend2
+		draws[i+1] = x
 	}
 	g.x = x
 }

@@ -139,9 +139,25 @@ func (s *Stream) refill() {
 func (s *Stream) Int() uint64 { return s.draw() >> 33 }
 
 // Float64 draws as get_rn_dbl does. It can return 0, and for LFG, LCG64 and CMRG also 1.
-func (s *Stream) Float64() float64 {
-	// Converting the word whole would round alike, but branch on its top bit.
-	word := s.draw()
+func (s *Stream) Float64() float64 { return fraction(s.draw()) }
+
+// FillFloat64 fills dst as calls of [Stream.Float64] would, but faster.
+func (s *Stream) FillFloat64(dst []float64) {
+	for len(dst) > 0 {
+		if s.left == 0 {
+			s.refill()
+		}
+		words := s.batch[uint64(len(s.batch))-s.left:]
+		n := min(len(dst), len(words))
+		for i := range n {
+			dst[i] = fraction(words[i])
+		}
+		dst, s.left = dst[n:], s.left-uint64(n)
+	}
+}
+
+// fraction rounds word/2^64 to the nearest float. Converting the word whole would branch on its top bit.
+func fraction(word uint64) float64 {
 	return float64(int64(word>>32))*0x1p-32 + float64(int64(uint32(word)))*0x1p-64
 }
 
