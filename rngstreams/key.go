@@ -53,10 +53,7 @@ func (key *Key) RoundKeys() [8][2]uint64 { return key.rounds }
 // word is sample and whose high word is k/2; an even k takes the low word and an odd k the high.
 func (key *Key) Bits(sample, k uint64) uint64 {
 	low, high := key.block(sample, k>>1)
-	if k&1 == 0 {
-		return low
-	}
-	return high
+	return low ^ (low^high)&-(k&1)
 }
 
 // Uniform turns random bits into a multiple of 2^-52 in [0, 1). It can return 0 and never 1.

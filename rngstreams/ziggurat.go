@@ -16,7 +16,7 @@ const (
 	Layers = 1024
 	// MaxNormal bounds the magnitude of normal draws. The mass cut off is 1e-38.
 	MaxNormal = 13
-	// MaxExponential bounds exponential draws. The mass cut off is 3e-56.
+	// MaxExponential bounds exponential draws. The mass cut off is 6e-53.
 	MaxExponential = 128
 )
 
@@ -72,11 +72,8 @@ func (r *retryStream) next() (uint64, uint64) {
 
 // normal completes the draw that starts with bits.
 func (r *retryStream) normal(bits uint64) float64 {
-	for {
-		x, inside := normalPoint(bits)
-		if inside {
-			return x
-		}
+	x, inside := normalPoint(bits)
+	for !inside {
 		layer := bits % Layers
 		if layer == 0 {
 			return math.Copysign(r.normalTail(), x)
@@ -84,10 +81,11 @@ func (r *retryStream) normal(bits uint64) float64 {
 		var height uint64
 		height, bits = r.next()
 		outer, inner := normalEdges[layer], normalEdges[layer+1]
-		if underWedge(Uniform(height), (outer-x)*(outer+x)/2, (outer-inner)*(outer+inner)/2) {
-			return x
-		}
+		kept := underWedge(Uniform(height), (outer-x)*(outer+x)/2, (outer-inner)*(outer+inner)/2)
+		next, nextInside := normalPoint(bits)
+		x, inside = keepOrReplace(kept, x, next, nextInside)
 	}
+	return x
 }
 
 // normalTail draws from beyond the base layer's edge, by Marsaglia's method (1964).
@@ -106,33 +104,45 @@ func (r *retryStream) normalTail() float64 {
 // shifted.
 func (r *retryStream) exponential(bits uint64) float64 {
 	shift := 0.0
-	for {
-		x, inside := exponentialPoint(bits)
+	x, inside := exponentialPoint(bits)
+	for !inside {
 		layer := bits % Layers
-		if !inside {
-			var height uint64
-			height, bits = r.next()
-			outer, inner := exponentialEdges[layer], exponentialEdges[layer+1]
-			if layer == 0 {
-				shift += inner
-				continue
-			}
-			if !underWedge(Uniform(height), outer-x, outer-inner) {
-				continue
-			}
+		var height uint64
+		height, bits = r.next()
+		outer, inner := exponentialEdges[layer], exponentialEdges[layer+1]
+		kept := false
+		if layer > 0 {
+			kept = underWedge(Uniform(height), outer-x, outer-inner)
+		} else if shift += inner; shift+inner > MaxExponential {
+			shift = 0
 		}
-		if shift+x < MaxExponential {
-			return shift + x
-		}
-		shift = 0
-		bits, _ = r.next()
+		next, nextInside := exponentialPoint(bits)
+		x, inside = keepOrReplace(kept, x, next, nextInside)
 	}
+	return shift + x
+}
+
+// keepOrReplace returns a point and whether it ends the draw. It has no branch, since half the
+// points in a wedge are kept and a CPU cannot guess which.
+func keepOrReplace(kept bool, x, next float64, nextInside bool) (float64, bool) {
+	var keep, done int
+	if kept {
+		keep = 1
+	}
+	if nextInside {
+		done = 1
+	}
+	return [2]float64{next, x}[keep], keep|done != 0
 }
 
 // underWedge reports whether a point at share u of its layer's height is under the density. The
 // log of the density rises by rise from the layer's outer edge to the point, and by fullRise to the
 // inner edge, so the test is u*expm1(fullRise) < expm1(rise).
 func underWedge(u, rise, fullRise float64) bool {
+	// expm1 is so nearly straight that its chord decides almost every case.
+	if gap := float64(u*fullRise) - rise; math.Abs(gap) > rise*fullRise {
+		return gap < 0
+	}
 	top, bottom := halfExpm1(rise)
 	fullTop, fullBottom := halfExpm1(fullRise)
 	return u*fullTop*bottom < top*fullBottom
