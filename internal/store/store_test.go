@@ -1,0 +1,127 @@
+package store
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ipfs/go-cid"
+
+	"github.com/montemesh/montemesh/internal/home"
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/ledger"
+	"github.com/montemesh/montemesh/internal/tally"
+)
+
+func newStore(t *testing.T, settings string) *Store {
+	t.Helper()
+	dir := t.TempDir()
+	check(t, os.WriteFile(filepath.Join(dir, "settings.toml"), []byte(settings), 0o600))
+	h, err := home.OpenScratch(dir)
+	check(t, err)
+	return New(h)
+}
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// bookOf returns a job of so many samples, with a source of about 10 kB, and its first samples done.
+func bookOf(t *testing.T, source string, samples, done uint64) *Book {
+	t.Helper()
+	named, err := job.Job{Series: []job.Series{{Model: job.Model{Source: strings.Repeat(source, 10_000)}}}, Samples: samples}.Name()
+	check(t, err)
+	book := NewBook(named)
+	for sample := range done {
+		add(t, book, sample)
+	}
+	return book
+}
+
+func add(t *testing.T, book *Book, sample uint64) {
+	t.Helper()
+	one := tally.NewAccumulator(1)
+	one.Add(0, []float64{float64(sample)})
+	_, err := book.Ledger.Add(ledger.Part{Range: ledger.Range{First: sample, End: sample + 1}, Tally: one.Take()}.By("ada"))
+	check(t, err)
+}
+
+// tidyLater tidies as if every block had been written an hour ago.
+func tidyLater(t *testing.T, s *Store) {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(s.home.Dir(), "blocks", "*"))
+	for _, path := range paths {
+		err = errors.Join(err, os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour)))
+	}
+	check(t, errors.Join(err, s.Tidy()))
+}
+
+func TestOldCheckpointsArePrunedButLeadToTheirJob(t *testing.T) {
+	s, book := newStore(t, ""), bookOf(t, "a", 100, 0)
+	var ids []cid.Cid
+	for sample := range uint64(10) {
+		add(t, book, sample)
+		snapshot := book.Snapshot(false)
+		check(t, s.Save(snapshot, Status{State: Running}))
+		ids = append(ids, snapshot.ID)
+	}
+	tidyLater(t, s)
+	for i, id := range ids {
+		if _, _, err := Load(s.Get, id, nil); (err == nil) != (i >= len(ids)-kept) {
+			t.Errorf("checkpoint %d loads with %v", i, err)
+		}
+		if got, err := s.JobOf(id); got != book.Job.ID {
+			t.Errorf("checkpoint %d leads to %s, %v", i, got, err)
+		}
+	}
+}
+
+func TestReceiptOutlastsLaterRuns(t *testing.T) {
+	s := newStore(t, "[store]\ncap = '1 kB'")
+	receipt := bookOf(t, "a", 8, 8).Snapshot(true)
+	check(t, s.Save(receipt, Status{State: Finished, Spare: true}))
+	for done := range uint64(2 * kept) {
+		check(t, s.Save(bookOf(t, "a", 8, done).Snapshot(false), Status{State: Running}))
+	}
+	tidyLater(t, s)
+	if _, latest, err := s.OwnLatest(receipt.Job); err != nil || latest.ID != receipt.ID {
+		t.Errorf("the best checkpoint is %+v, %v", latest, err)
+	}
+}
+
+func TestFullStoreRefusesAJobRatherThanDropOne(t *testing.T) {
+	s := newStore(t, "[store]\nquota = '15 kB'")
+	first, second := bookOf(t, "a", 8, 8).Snapshot(true), bookOf(t, "b", 8, 1).Snapshot(false)
+	check(t, s.Save(first, Status{State: Finished, For: "ada"}))
+	if err := s.Save(second, Status{State: Running, For: "ada"}); !errors.Is(err, home.ErrFull) {
+		t.Fatalf("a job past the quota is saved with %v", err)
+	}
+	check(t, s.Save(bookOf(t, "c", 8, 1).Snapshot(false), Status{State: Running, For: "bo"}))
+
+	check(t, s.Save(first, Status{State: Finished, For: "ada", Spare: true}))
+	check(t, s.Save(second, Status{State: Running, For: "ada"}))
+	if tidyLater(t, s); len(s.Records(first.Job.ID)) != 0 || len(s.Copies()) != 2 {
+		t.Errorf("after the first job was collected, the copies are %+v", s.Copies())
+	}
+}
+
+func TestCheckpointMustAgreeWithItsJob(t *testing.T) {
+	outside := bookOf(t, "a", 8, 7)
+	add(t, outside, 9)
+	for name, snapshot := range map[string]*Snapshot{
+		"a receipt that lacks samples": bookOf(t, "a", 8, 7).Snapshot(true),
+		"a sample outside the job":     outside.Snapshot(false),
+	} {
+		s := newStore(t, "")
+		check(t, s.home.Put(snapshot.Blocks()...))
+		if _, _, err := Load(s.Get, snapshot.ID, nil); err == nil || !strings.Contains(err.Error(), "does not hold the samples") {
+			t.Errorf("%s loads with %v", name, err)
+		}
+	}
+}
