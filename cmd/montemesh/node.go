@@ -25,6 +25,7 @@ montemesh node --pool cluster     # on each machine behind it`,
 			threadsFlag("compute on `N` threads"),
 			&cli.StringFlag{Name: "pool", Usage: "work only for the relay of pool `NAME`"},
 			&cli.StringFlag{Name: "relay", Usage: "pass work on to pool `NAME`"},
+			tagFlag(), acceptFlag(),
 		},
 		Action: withMember(volunteer),
 	}
@@ -40,6 +41,7 @@ func volunteer(c *cli.Context, con *console, cfg mesh.Config) error {
 	n, err := node.Open(c.Context, node.Config{
 		Home: dir, Volunteer: true, Threads: int(count(c, "threads")),
 		Listen: c.StringSlice("listen"), Pool: c.String("pool"), Relay: c.String("relay"), Events: con.logEvent,
+		Tags: c.StringSlice("tag"), Accept: c.String("accept"),
 	})
 	if err != nil {
 		return err

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/montemesh/montemesh/internal/match"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 )
@@ -17,38 +19,47 @@ func peersCommand() *cli.Command {
 		Name:        "peers",
 		Usage:       "list the swarm's running nodes",
 		Category:    categorySwarm,
-		Description: "montemesh peers",
-		Flags:       []cli.Flag{viaFlag()},
+		Description: "montemesh peers\nmontemesh peers --where 'cores >= 8 && os == \"linux\"'",
+		Flags:       []cli.Flag{whereFlag(), viaFlag()},
 		Action:      withMember(listPeers),
 	}
 }
 
 type peerRow struct {
-	ID           string      `json:"id"`
-	Member       member.ID   `json:"member"`
-	Name         string      `json:"name"`
-	Organisation string      `json:"organisation"`
-	Role         member.Role `json:"role"`
-	Connection   string      `json:"connection"`
-	Address      string      `json:"address"`
+	ID     string    `json:"id"`
+	Member member.ID `json:"member"`
+	match.Node
+	Connection string `json:"connection"`
+	Address    string `json:"address"`
 }
 
 func listPeers(c *cli.Context, con *console, cfg mesh.Config) error {
+	where, err := readWhere(c, con)
+	if err != nil {
+		return err
+	}
 	return explore(c.Context, cfg, func(m *mesh.Mesh, alone error) error {
 		nodes := slices.DeleteFunc(m.Peers(), func(p mesh.Peer) bool { return p.Transient })
 		if len(nodes) == 0 {
 			con.notef("No nodes: %v. `montemesh doctor` says more.", cmp.Or(alone, mesh.ErrAlone))
 			return nil
 		}
+		if nodes = where(nodes); len(nodes) == 0 {
+			return nil
+		}
 		slices.SortStableFunc(nodes, func(a, b mesh.Peer) int { return cmp.Compare(a.Member.Name, b.Member.Name) })
-		rows := [][]string{{"NAME", "MEMBER", "ROLE", "ORGANISATION", "CONNECTION", "ADDRESS"}}
+		rows := [][]string{{"NAME", "MEMBER", "ROLE", "ORGANISATION", "CONNECTION", "ADDRESS", "CORES", "MEMORY", "SPEED", "SYSTEM", "TAGS"}}
 		for _, p := range nodes {
-			row := peerRow{p.ID.String(), p.Member.ID, p.Member.Name, p.Member.Organisation, p.Member.Role, "direct", p.Address()}
+			row := peerRow{p.ID.String(), p.Member.ID, match.NodeOf(p), "direct", p.Address()}
 			if p.Circuit {
 				row.Connection = "circuit"
 			}
 			con.print("peer", row, "")
-			rows = append(rows, []string{row.Name, row.Member.Short(), row.Role.String(), cmp.Or(row.Organisation, "-"), row.Connection, row.Address})
+			rows = append(rows, []string{
+				row.Name, row.Member.Short(), row.Role, cmp.Or(row.Org, "-"), row.Connection, row.Address,
+				fmt.Sprint(row.Cores), fmt.Sprintf("%g GiB", row.Memory), fmt.Sprint(row.Speed), row.OS + "/" + row.Arch,
+				strings.Join(match.FormatTags(row.Tags), ", "),
+			})
 		}
 		if !con.json {
 			con.print("", nil, table(rows))

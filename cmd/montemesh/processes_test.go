@@ -190,3 +190,17 @@ func TestNoChildOutlivesAKilledTestnet(t *testing.T) {
 		eventually(t, "a child has died", func() bool { now := state(child); return now == "" || now[0] == 'Z' })
 	}
 }
+
+func TestJobsAndPeersChooseNodesByTheSameConditions(t *testing.T) {
+	t.Parallel()
+	swarm := pacedSwarm(t)
+	tagged := next[ready](start(t, t.TempDir(), "node", "--join", swarm.Invite, "--tag", "site=oslo"), "ready")
+	home, condition := joinedHome(t, swarm), `cores > 0 && tags.site == "oslo"`
+	result := finish[node.Result](startRun(t, home, pacedJob, "--threads", "0", "--require", condition), "result")
+	if len(result.Peers) != 1 || result.Peers[0].ID != tagged.Peer {
+		t.Errorf("the job ran on %v, not on %s alone", result.Peers, tagged.Peer)
+	}
+	if listed := next[struct{ ID string }](start(t, home, "peers", "--where", condition), "peer"); listed.ID != tagged.Peer {
+		t.Errorf("peers lists %s, not %s", listed.ID, tagged.Peer)
+	}
+}

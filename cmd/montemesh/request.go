@@ -71,10 +71,10 @@ func readRequest(c *cli.Context) (node.Request, error) {
 }
 
 func readOptions(c *cli.Context) node.Options {
-	return node.Options{
+	return readPlacement(c, node.Options{
 		Name: c.String("name"), Fresh: c.Bool("fresh"), Detach: c.Bool("detach"),
 		Factor: int(count(c, "factor")), Packets: int(count(c, "packets")),
-	}
+	})
 }
 
 func readMaxPackets(c *cli.Context) (int, error) {

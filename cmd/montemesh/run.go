@@ -19,7 +19,7 @@ func runCommand() *cli.Command {
 		Description: `montemesh run asian.py --samples 1e9 --seed 7
 montemesh run european --set strike=90,100,110 --out prices.csv
 montemesh run job.toml --detach`,
-		Flags: slices.Concat(jobFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags()),
+		Flags: slices.Concat(jobFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request, err := readRequest(c)
 			if err != nil {
@@ -43,7 +43,7 @@ montemesh resume bafy... --samples 4e9    # extend it, computing only the new pa
 		Flags: slices.Concat([]cli.Flag{
 			countFlag("samples", 0, 1, job.MaxSamples, "extend the job to `N` samples at each parameter point"),
 			&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
-		}, machineFlags(), []cli.Flag{detachFlag()}, resultFlags()),
+		}, placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request := node.Request{Samples: count(c, "samples"), Options: readOptions(c)}
 			return reportRun(c, con, func(events func(node.Event)) (*node.Result, error) {
