@@ -115,7 +115,9 @@ type Options struct {
 	Factor  int    // first packets for each thread; 0 means the default
 	Packets int    // a fixed number of equal packets; 0 lets packets follow measured speed
 	// Width is how many samples cost no more than one, if WrapRunner changes that from the engine's 16.
-	Width    int
+	Width int
+	// Audit is the share of other nodes' work that is replayed: 0 for the default, NoAudit for none.
+	Audit    float64
 	Priority int  // orders one submitter's jobs; the highest runs first
 	Detach   bool // return as soon as another member holds the job
 
@@ -130,6 +132,9 @@ type Options struct {
 	// Events receives the run's events, one at a time, and must return quickly.
 	Events func(Event)
 }
+
+// NoAudit is the Options.Audit that takes every node's word.
+const NoAudit = job.NoAudit
 
 // Status says how a run ended.
 type Status string

@@ -101,6 +101,7 @@ func (o Options) terms(before job.Terms, local bool) job.Terms {
 		Factor:   cmp.Or(o.Factor, before.Factor),
 		Packets:  cmp.Or(uint64(max(o.Packets, 0)), before.Packets),
 		Width:    cmp.Or(uint64(max(o.Width, 0)), before.Width),
+		Audit:    cmp.Or(o.Audit, max(before.Audit, 0)), // nobody else's word turns audits off
 		Priority: cmp.Or(o.Priority, before.Priority),
 		Local:    local || before.Local,
 	}

@@ -40,6 +40,9 @@ const (
 	Absent Reason = "absent"
 	// Refused says that asking again is no use.
 	Refused Reason = "refused"
+	// Excluded says that the sender has caught the receiver returning a wrong result. Another lead
+	// or relay of the job may still take it on.
+	Excluded Reason = "excluded"
 )
 
 // EndsJob reports whether the reason holds for the job, and not just for one stream.
@@ -106,12 +109,25 @@ type (
 
 	// Report carries the next parts of a packet.
 	Report struct {
-		_       struct{} `cbor:",toarray"`
-		Packet  uint64
-		Parts   []Part
-		Busy    time.Duration
+		_      struct{} `cbor:",toarray"`
+		Packet uint64
+		Parts  []Part
+		Busy   time.Duration
+		// Witness is a digest of random numbers that the parts drew.
+		Witness uint64
 		Last    bool
 		Failure *Failure
+	}
+
+	// Trace tells a relay that its result for the samples from First up to End is wrong.
+	Trace struct{ First, End uint64 }
+
+	// Account is what a relay has found out about results that it has already reported.
+	Account struct {
+		// Retracted holds the first and the end of each range in which a caught liar had a hand.
+		Retracted [][2]uint64
+		// Traced answers Trace, and Found says that a member of the pool was to blame.
+		Traced, Found bool
 	}
 
 	// A Part is the encoded tally of the samples from First up to End.
@@ -143,6 +159,8 @@ func (h *Hello) check() error {
 	return errors.Join(h.Capacity.check(), atMost("bytes of text", len(h.Declines), MaxTextBytes))
 }
 
+func (a *Account) check() error { return atMost("ranges", len(a.Retracted), MaxRetracted) }
+
 func (c *Capacity) check() error {
 	const most = 1 << 24
 	return errors.Join(atMost("threads", c.Threads, most), atMost("nodes in a pool", c.Pool, most))
@@ -168,7 +186,9 @@ type (
 	Saved struct {
 		Submission []byte // signed
 		Checkpoint dagcbor.Link
-		Term       uint64
+		// Signature is the checkpoint's CID, signed by the home that made it.
+		Signature []byte
+		Term      uint64
 		// Rank is the receiver's place in the line to take over.
 		Rank int
 		// Spare says that the submitter has the result, so that the copy may be evicted.

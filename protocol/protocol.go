@@ -43,6 +43,8 @@ const (
 	MaxTextBytes   = 4 << 10
 	MaxOffers      = 256
 	MaxAddrs       = 32
+	// MaxRetracted bounds the ranges in one Account.
+	MaxRetracted = 1 << 16
 )
 
 // A Message is a pointer to one of the types in kinds.
@@ -61,6 +63,8 @@ var kinds = [...]reflect.Type{
 	14: reflect.TypeFor[*Assign](),
 	15: reflect.TypeFor[*Trim](),
 	16: reflect.TypeFor[*Report](),
+	17: reflect.TypeFor[*Trace](),
+	18: reflect.TypeFor[*Account](),
 
 	20: reflect.TypeFor[*Follow](),
 	21: reflect.TypeFor[*Saved](),

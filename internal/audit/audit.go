@@ -8,6 +8,7 @@
 package audit
 
 import (
+	"iter"
 	"math/rand/v2"
 	"slices"
 
@@ -107,6 +108,20 @@ func (a *Auditor) Finish() {
 	}
 	a.screen.finish()
 	a.checkSuspects()
+}
+
+// Conclude is Finish for one author.
+func (a *Auditor) Conclude(name string) { a.checkNewcomer(a.author(name), 1) }
+
+// Awaited yields the author of each replay that is outstanding.
+func (a *Auditor) Awaited() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, r := range a.open {
+			if !yield(r.Author) {
+				return
+			}
+		}
+	}
 }
 
 // Take returns the replays that have been asked for since it was last called.

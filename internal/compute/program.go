@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/ledger"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/tally"
 )
@@ -91,12 +92,28 @@ func (p *Program) Points() ([]Point, error) {
 }
 
 // NewRunner returns a runner of the job's positions, which its errors name in place of samples.
-func (p *Program) NewRunner() sim.Runner { return &runner{program: p} }
+func (p *Program) NewRunner() sim.Witnessed { return &runner{program: p} }
+
+// Witness is what a runner that has gone through a span of the job's positions gives as its witness.
+func (p *Program) Witness(span ledger.Range) uint64 {
+	series, sample := p.Job.Locate(span.First)
+	if series < 0 || series >= len(p.Job.Series) {
+		return 0
+	}
+	return sim.Witness(p.Job.Series[series], sample, sample+span.Len())
+}
 
 type runner struct {
 	program *Program
 	series  int
-	inner   sim.Runner
+	inner   sim.Witnessed
+}
+
+func (r *runner) Witness() uint64 {
+	if r.inner == nil {
+		return 0
+	}
+	return r.inner.Witness()
 }
 
 func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, error) {

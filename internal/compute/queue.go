@@ -16,7 +16,7 @@ import (
 type Config struct {
 	Submitter string
 	Priority  int
-	NewRunner func() sim.Runner
+	NewRunner func() sim.Witnessed
 	// Report gets each report, and the number of packets that have yet to start.
 	Report func(report sched.Report, waiting int)
 	// Resized says that the machine's number of threads has changed.
@@ -44,7 +44,7 @@ type Queue struct {
 type thread struct {
 	turn    turn
 	used    time.Duration // since the turn was last charged
-	runner  sim.Runner
+	runner  sim.Witnessed
 	retired bool
 
 	busy      bool
@@ -194,7 +194,7 @@ func (q *Queue) compute(t *thread) {
 			t.progress.Fail(failed.Sample, failed)
 		} else if err != nil {
 			break
-		} else if t.progress.Add(result, t.used) {
+		} else if t.progress.Add(result, t.runner.Witness(), t.used) {
 			q.report(t.progress.Report())
 		}
 	}

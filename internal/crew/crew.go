@@ -7,14 +7,18 @@ package crew
 
 import (
 	"cmp"
+	"crypto/rand"
 	"fmt"
 	"sync"
 	"time"
 
+	"github.com/montemesh/montemesh/internal/audit"
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/member"
+	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
@@ -33,6 +37,8 @@ type Host struct {
 	// WrapRunner, if set, wraps each runner.
 	WrapRunner func(sim.Runner) sim.Runner
 	Desk       Desk
+	// Bans keeps out the members that this home has caught.
+	Bans *member.Bans
 }
 
 // A Task is one job as a node works on it.
@@ -50,6 +56,7 @@ func (t Task) Config() sched.Config {
 	config := sched.Config{
 		Factor: t.Terms.Factor, Width: laneWidth, Batch: 20 * sim.Width,
 		Samples: j.Samples, Packets: t.Terms.Packets,
+		Audit: t.Terms.AuditShare(audit.DefaultShare), Witness: t.Program.Witness,
 	}
 	if model, err := t.Program.Model(0); err == nil {
 		config.Outputs = len(model.Outputs())
@@ -63,6 +70,14 @@ func (t Task) Config() sched.Config {
 	return config
 }
 
+// config is the task's, with what only this node may know or choose.
+func (h *Host) config(task Task) sched.Config {
+	config := task.Config()
+	config.FanIn = h.FanIn
+	_, _ = rand.Read(config.Secret[:]) // it never fails
+	return config
+}
+
 // Validate says what is wrong with the task's terms, in the user's words.
 func (t Task) Validate() error {
 	if points := len(t.Program.Job.Series); t.Terms.Packets > 0 && points > 1 {
@@ -72,16 +87,25 @@ func (t Task) Validate() error {
 }
 
 // NewRunner returns a runner of the program's positions.
-func (h *Host) NewRunner(program *compute.Program) sim.Runner {
+func (h *Host) NewRunner(program *compute.Program) sim.Witnessed {
+	runner := program.NewRunner()
 	if h.WrapRunner == nil {
-		return program.NewRunner()
+		return runner
 	}
-	return h.WrapRunner(program.NewRunner())
+	return wrapped{h.WrapRunner(runner), runner}
 }
+
+// wrapped runs through a wrapper, and bears witness to what the runner inside it really did.
+type wrapped struct {
+	sim.Runner
+	inner sim.Witnessed
+}
+
+func (w wrapped) Witness() uint64 { return w.inner.Witness() }
 
 // OpenQueue gives a task its share of the machine. The config needs its callbacks alone.
 func (h *Host) OpenQueue(task Task, config compute.Config) *compute.Queue {
-	config.NewRunner = func() sim.Runner { return h.NewRunner(task.Program) }
+	config.NewRunner = func() sim.Witnessed { return h.NewRunner(task.Program) }
 	config.Priority = task.Terms.Priority
 	if task.Submission != nil {
 		config.Submitter = task.Submission.By.ID.String()
@@ -103,19 +127,24 @@ type Crew struct {
 	remotes   map[string]*remote
 	addressed []*remote         // those with unsent messages
 	refusals  map[string]string // why each volunteer that is not at work was turned away
-	packets   uint64
-	timer     *time.Timer
-	alarm     time.Duration // when the timer goes off, or 0
-	ended     bool          // done is closed
-	err       error
-	bye       *protocol.Bye // set once the crew is dismissed
+	// met holds every volunteer that was admitted, since one may be convicted after it has gone.
+	met map[string]mesh.Peer
+	// shunned says why each volunteer, or each home, is out of this job.
+	shunned    map[string]*protocol.Bye
+	afterwards []func() // what waits for the lock to be released
+	packets    uint64
+	timer      *time.Timer
+	alarm      time.Duration // when the timer goes off, or 0
+	ended      bool          // done is closed
+	err        error
+	bye        *protocol.Bye // set once the crew is dismissed
 }
 
 // Lead starts to compute all that the book lacks. Until Dismiss, use the book only within Inspect.
 // The foreign checkpoint, which may be nil, is adopted first.
 func (h *Host) Lead(task Task, book *store.Book, foreign *Foreign) *Crew {
-	config := task.Config()
-	config.FanIn = max(h.FanIn, task.Terms.MaxPeers)
+	config := h.config(task)
+	config.FanIn = max(config.FanIn, task.Terms.MaxPeers)
 	scheduler := sched.New(config, book.Ledger, 0)
 	if config.MaxPackets <= config.Packets {
 		for series := range book.Job.Series {
@@ -132,6 +161,7 @@ func (h *Host) muster(task Task, scheduler *sched.Scheduler, relay *relay) *Crew
 	c := &Crew{
 		host: h, task: task, start: time.Now(), done: make(chan struct{}),
 		scheduler: scheduler, relay: relay, remotes: map[string]*remote{}, refusals: map[string]string{},
+		met: map[string]mesh.Peer{}, shunned: map[string]*protocol.Bye{},
 	}
 	c.handle(func(now time.Duration) {
 		c.timer = time.AfterFunc(time.Hour, func() { c.handle(c.tick) })
@@ -147,10 +177,17 @@ func (h *Host) muster(task Task, scheduler *sched.Scheduler, relay *relay) *Crew
 
 // handle applies one event or a batch of them, and then does all that the scheduler asks.
 func (c *Crew) handle(apply func(now time.Duration)) {
+	for _, chore := range c.step(apply) {
+		chore()
+	}
+}
+
+// step is the part of handle that needs the lock. It returns what must be done without.
+func (c *Crew) step(apply func(now time.Duration)) (chores []func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bye != nil {
-		return
+		return nil
 	}
 	now := time.Since(c.start)
 	apply(now)
@@ -163,6 +200,8 @@ func (c *Crew) handle(apply func(now time.Duration)) {
 		c.alarm = wake
 		c.timer.Reset(wake - now)
 	}
+	chores, c.afterwards = c.afterwards, nil
+	return chores
 }
 
 // act carries out the scheduler's actions, and reports whether they have given it more to do.
@@ -171,6 +210,7 @@ func (c *Crew) act(now time.Duration) (again bool) {
 		c.relay.report(now)
 	}
 	var dropped []sched.Report
+	var verdicts []sched.Convict
 	for _, action := range c.scheduler.Actions(now) {
 		switch a := action.(type) {
 		case sched.Assign:
@@ -185,13 +225,20 @@ func (c *Crew) act(now time.Duration) (again bool) {
 			} else if last, ok := c.queue.Trim(a.Packet, a.End); ok {
 				dropped = append(dropped, last)
 			}
+		case sched.Convict:
+			verdicts = append(verdicts, a)
+		case sched.Reject:
+			c.rejected(a)
 		}
+	}
+	for _, verdict := range verdicts {
+		c.convict(now, verdict)
 	}
 	c.flush()
 	for _, last := range dropped {
 		c.reportOwn(now, last)
 	}
-	return len(dropped) > 0
+	return len(dropped)+len(verdicts) > 0
 }
 
 func (c *Crew) tick(now time.Duration) {
@@ -235,7 +282,8 @@ func (c *Crew) Err() error {
 // A Foreign is a checkpoint that another node sent.
 type Foreign struct {
 	Snapshot *store.Snapshot
-	From     string
+	// From names the home that signed it.
+	From string
 }
 
 // Adopt merges the work of another lead of the same job.
@@ -254,6 +302,10 @@ func (c *Crew) Inspect(look func(protocol.Figures)) {
 		Packets: c.packets, Pools: stats.Pools, Excluded: stats.Excluded,
 	})
 }
+
+// Unaudited names the signer of an adopted checkpoint that has yet to pass its audit, or is "".
+// Call it within Inspect.
+func (c *Crew) Unaudited() string { return c.scheduler.Unaudited() }
 
 // Dismiss stops the threads, keeping the parts that they have finished, and sends the volunteers away.
 func (c *Crew) Dismiss(reason protocol.Reason) {

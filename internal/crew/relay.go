@@ -3,6 +3,7 @@ package crew
 import (
 	"time"
 
+	"github.com/montemesh/montemesh/internal/ledger"
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/protocol"
 )
@@ -26,9 +27,7 @@ type relay struct {
 
 // Relay starts a crew that leads the packets it takes in a pool, and reports merged parts above.
 func (h *Host) Relay(task Task, above Above) *Crew {
-	config := task.Config()
-	config.FanIn = h.FanIn
-	r := &relay{Relay: sched.NewRelay(config, 0), above: above}
+	r := &relay{Relay: sched.NewRelay(h.config(task), 0), above: above}
 	return h.muster(task, r.Scheduler, r)
 }
 
@@ -45,7 +44,15 @@ func (c *Crew) Trim(packet, end uint64) {
 	c.handle(func(time.Duration) { c.relay.Trim(packet, end) })
 }
 
+// Trace has a relay find out who in its pool is to blame for a wrong result, and say so above.
+func (c *Crew) Trace(wrong ledger.Range) {
+	c.handle(func(time.Duration) { c.relay.Trace(wrong) })
+}
+
 func (r *relay) report(now time.Duration) {
+	if account, ok := r.Accounts(); ok {
+		r.above.Send(accountMessage(account))
+	}
 	for _, report := range r.Reports(now) {
 		if report.Last {
 			r.held--

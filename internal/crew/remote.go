@@ -40,6 +40,11 @@ func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello)
 		c.refuse(r, cmp.Or(err, errors.New(hello.Declines)), err != nil && !unmet)
 		return
 	}
+	if why := c.host.Bans.Reason(peer.Member.ID); why != "" {
+		conn.End(&protocol.Bye{Reason: protocol.Excluded, Text: protocol.Clip(why)})
+		c.noteRefusal(r, fmt.Errorf("%s; `montemesh swarm forgive %s` lets it back", why, peer.Member.ID), true)
+		return
+	}
 	r.rank = c.task.Submission.Rank(peer)
 	admitted := false
 	c.handle(func(now time.Duration) { admitted = c.admit(now, r, hello) })
@@ -60,6 +65,10 @@ func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello)
 
 // admit takes a volunteer on, or refers it to a relay.
 func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
+	if bye := cmp.Or(c.shunned[r.id], c.shunned[r.peer.Member.ID.String()]); bye != nil {
+		r.conn.End(bye)
+		return false
+	}
 	if old := c.remotes[r.id]; old != nil {
 		c.leave(now, old)
 	}
@@ -72,7 +81,7 @@ func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
 			return false
 		}
 	}
-	c.remotes[r.id] = r
+	c.remotes[r.id], c.met[r.id] = r, r.peer
 	for _, m := range append(protocol.Blocks(c.task.Program.Job.Blocks), &protocol.Welcome{}) {
 		c.send(r.id, m)
 	}
@@ -102,6 +111,10 @@ func (c *Crew) leave(now time.Duration, r *remote) {
 // refuse sends a volunteer away for good, and tells it why. Only a fault is worth a warning here.
 func (c *Crew) refuse(r *remote, why error, fault bool) {
 	r.conn.End(protocol.Refusal(why))
+	c.noteRefusal(r, why, fault)
+}
+
+func (c *Crew) noteRefusal(r *remote, why error, fault bool) {
 	c.mu.Lock()
 	news := c.refusals[r.id] == "" && len(c.refusals) < maxRefusals
 	if news {
@@ -168,6 +181,12 @@ func (c *Crew) eventOf(r *remote, m protocol.Message) func(now time.Duration) er
 	case *protocol.Capacity:
 		return func(now time.Duration) error {
 			c.scheduler.Join(now, r.worker(*m))
+			return nil
+		}
+	case *protocol.Account:
+		account := parseAccount(m)
+		return func(now time.Duration) error {
+			c.scheduler.Account(now, r.id, account)
 			return nil
 		}
 	case *protocol.Alive:

@@ -21,7 +21,7 @@ func ParsePacket(m *protocol.Assign) sched.Packet {
 
 // ReportMessage returns a report as it goes on the wire.
 func ReportMessage(r sched.Report) *protocol.Report {
-	m := &protocol.Report{Packet: r.Packet, Busy: r.Busy, Last: r.Last, Parts: make([]protocol.Part, len(r.Parts))}
+	m := &protocol.Report{Packet: r.Packet, Busy: r.Busy, Witness: r.Witness, Last: r.Last, Parts: make([]protocol.Part, len(r.Parts))}
 	for i, part := range r.Parts {
 		m.Parts[i] = protocol.Part{First: part.First, End: part.End}
 		m.Parts[i].Tally, _ = part.Tally.MarshalBinary() // it never fails
@@ -33,7 +33,7 @@ func ReportMessage(r sched.Report) *protocol.Report {
 }
 
 func parseReport(m *protocol.Report) (sched.Report, error) {
-	r := sched.Report{Packet: m.Packet, Busy: m.Busy, Last: m.Last, Parts: make([]ledger.Part, len(m.Parts))}
+	r := sched.Report{Packet: m.Packet, Busy: m.Busy, Witness: m.Witness, Last: m.Last, Parts: make([]ledger.Part, len(m.Parts))}
 	for i, part := range m.Parts {
 		decoded, err := tally.Decode(part.Tally)
 		if err != nil {
@@ -45,4 +45,20 @@ func parseReport(m *protocol.Report) (sched.Report, error) {
 		r.Failure = &sched.Failure{Sample: f.Sample, Err: &sim.SampleError{Sample: f.Sample, File: f.File, Line: f.Line, Message: f.Message}}
 	}
 	return r, nil
+}
+
+func accountMessage(a sched.Account) *protocol.Account {
+	m := &protocol.Account{Traced: a.Traced, Found: a.Found}
+	for _, r := range a.Retracted {
+		m.Retracted = append(m.Retracted, [2]uint64{r.First, r.End})
+	}
+	return m
+}
+
+func parseAccount(m *protocol.Account) sched.Account {
+	a := sched.Account{Traced: m.Traced, Found: m.Found}
+	for _, r := range m.Retracted {
+		a.Retracted = append(a.Retracted, ledger.Range{First: r[0], End: r[1]})
+	}
+	return a
 }

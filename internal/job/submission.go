@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/ipfs/go-cid"
@@ -17,6 +18,8 @@ type Terms struct {
 	Factor  int    `cbor:"factor,omitempty"`
 	Packets uint64 `cbor:"packets,omitempty"`
 	Width   uint64 `cbor:"width,omitempty"`
+	// Audit is the share of other nodes' work that is replayed: 0 for the default, and NoAudit for none.
+	Audit float64 `cbor:"audit,omitempty"`
 	// Local keeps the job on the submitter's machine, also when it is resumed.
 	Local bool `cbor:"local,omitempty"`
 	// Require is a condition on the nodes that may have the job, and Orgs, unless it is empty, lists
@@ -28,6 +31,17 @@ type Terms struct {
 	MaxPeers int    `cbor:"maxPeers,omitempty"`
 	// Priority orders one submitter's jobs; the highest runs first.
 	Priority int `cbor:"priority,omitempty"`
+}
+
+// NoAudit is the Terms.Audit that takes every node's word.
+const NoAudit = -1
+
+// AuditShare is the share of other nodes' work to replay, given the default.
+func (t Terms) AuditShare(usual float64) float64 {
+	if t.Audit == NoAudit {
+		return 0
+	}
+	return cmp.Or(t.Audit, usual)
 }
 
 // A Submission is one request to run a job. It travels signed by its submitter, and every member

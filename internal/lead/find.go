@@ -1,6 +1,7 @@
 package lead
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,7 +97,7 @@ func (s *Service) findHere(id cid.Cid, exact bool) (*Found, error) {
 		_, snapshot, _ := s.Store.Latest(record, found.Job) // the run warns of damage
 		better := snapshot != nil && (found.Snapshot == nil || ahead(snapshot.Checkpoint, found.Snapshot.Checkpoint))
 		if better {
-			found.Foreign = crew.Foreign{Snapshot: snapshot, From: record.For}
+			found.Foreign = crew.Foreign{Snapshot: snapshot, From: cmp.Or(record.From, record.For)}
 		}
 		if i == 0 {
 			found.Terms, found.term = record.Terms, record.Term

@@ -1,6 +1,7 @@
 package lead
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func (r *run) watch(ctx context.Context, offer board.Offer) *leadStream {
 		keep := context.AfterFunc(limited, conn.Abort)
 		err = conn.Await()
 		if keep() && err == nil && peer.Member.Role.CanSubmit() && r.Submission.Allows(peer) == nil {
-			lead := &leadStream{feed: newFeed(conn), peer: peer}
+			lead := &leadStream{feed: r.newFeed(conn), peer: peer}
 			if lead.first, err = protocol.As[*protocol.Saved](lead.next()); err == nil {
 				return lead
 			}
@@ -114,15 +115,15 @@ func (r *run) awaitInterruption(ctx context.Context) {
 
 // keep stores one checkpoint. A node with no room refuses a job at the start, and never later.
 func (r *run) keep(lead *leadStream, saved *protocol.Saved) error {
-	book, snapshot, err := lead.open(saved, r.Submission.Job.Cid, r.job)
+	book, foreign, err := lead.open(saved, r.Submission.Job.Cid, r.job)
 	if err != nil {
 		return err
 	}
-	first := r.latest == nil
+	snapshot, first := foreign.Snapshot, r.latest == nil
 	if first {
 		r.job = snapshot.Job
 	}
-	r.latest, r.from = snapshot, lead.peer.ID.String()
+	r.latest, r.from = snapshot, foreign.From
 	r.term, r.rank, r.figures = max(r.term, saved.Term), min(max(saved.Rank, 0), lastRank), saved.Figures
 	state := store.Running
 	if snapshot.Final {
@@ -180,7 +181,7 @@ func (r *run) seek(ctx context.Context, patience time.Duration) (store.State, *l
 
 // serveHold holds a job for the lead that asks, until the job ends.
 func (s *Service) serveHold(from mesh.Peer, stream network.Stream) {
-	lead := &leadStream{feed: newFeed(protocol.NewConn(stream, protocol.Pulse)), peer: from}
+	lead := &leadStream{feed: s.newFeed(protocol.NewConn(stream, protocol.Pulse)), peer: from}
 	var err error
 	if !s.Holder || !from.Member.Role.CanSubmit() {
 		err = errors.New("this node holds no jobs for that member")
@@ -239,7 +240,7 @@ func (s *Service) holdAgain() {
 		submission, err := s.Board.Check(record.Submission)
 		if snapshot != nil && !snapshot.Final && err == nil {
 			r := s.held(submission)
-			r.job, r.latest, r.from, r.term = snapshot.Job, snapshot, s.Host.ID, record.Term
+			r.job, r.latest, r.from, r.term = snapshot.Job, snapshot, cmp.Or(record.From, s.Self.ID().String()), record.Term
 			s.hold(r, nil)
 		}
 	}

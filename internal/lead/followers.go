@@ -96,7 +96,7 @@ func (f *followers) recruit() {
 			var one *follower
 			if err == nil {
 				defer conn.Close()
-				one = &follower{newFeed(conn), candidate, true}
+				one = &follower{f.run.newFeed(conn), candidate, true}
 			}
 			if f.add(one, true) {
 				f.listen(one)
@@ -157,9 +157,9 @@ func (f *followers) listen(one *follower) {
 		case *protocol.Held:
 			f.noteHeld(m)
 		case *protocol.Saved:
-			var theirs *store.Snapshot
+			var theirs crew.Foreign
 			if _, theirs, err = one.open(m, f.run.job.ID, f.run.job); err == nil && one.peer.Member.Role.CanSubmit() {
-				f.adopt(crew.Foreign{Snapshot: theirs, From: one.peer.ID.String()})
+				f.adopt(theirs)
 			}
 		}
 	}
@@ -257,7 +257,7 @@ func (s *Service) serveWatch(_ context.Context, from mesh.Peer, conn *protocol.C
 		conn.End(&protocol.Bye{Reason: protocol.Absent})
 	} else if err := f.run.Submission.Allows(from); err != nil {
 		conn.End(protocol.Refusal(err))
-	} else if one := (&follower{newFeed(conn), from, follow.Holder}); f.add(one, false) {
+	} else if one := (&follower{s.newFeed(conn), from, follow.Holder}); f.add(one, false) {
 		f.listen(one)
 	}
 }

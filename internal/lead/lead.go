@@ -34,6 +34,8 @@ type leading struct {
 	crew *crew.Crew
 	// copies is nil for a job that stays on this machine.
 	copies *followers
+	// earlier is the figures of the lead that finished the job, if this one only audits it.
+	earlier *protocol.Figures
 }
 
 // lead leads the job until it ends or the context does. If it meets a lead that outranks it, the
@@ -73,6 +75,10 @@ func (r *run) startLeading() (*leading, error) {
 	var foreign *crew.Foreign
 	if r.from != "" {
 		foreign = &crew.Foreign{Snapshot: r.latest, From: r.from}
+	}
+	if foreign != nil && r.latest.Final {
+		// Another node's result is not final here until it has passed its audit.
+		l.earlier, r.latest = new(r.figures), r.latest.Book().Snapshot(false)
 	}
 	l.crew = r.Host.Lead(r.Task, l.book, foreign)
 	r.term++
@@ -125,8 +131,7 @@ func (l *leading) supervise(ctx context.Context) (store.State, *leadStream) {
 		if state := l.interrupted(ctx); state != store.Running {
 			return state, nil
 		}
-		l.report()
-		if l.figures.Threads > 0 {
+		if !l.report() {
 			staffedAt = time.Now()
 		} else if !staffedAt.IsZero() && time.Since(staffedAt) > lonely {
 			staffedAt = time.Time{}
@@ -139,16 +144,29 @@ func (l *leading) supervise(ctx context.Context) (store.State, *leadStream) {
 	}
 }
 
-func (l *leading) report() {
+// measured returns this lead's figures, or the earlier lead's if it has merged no samples itself.
+func (l *leading) measured(own protocol.Figures) protocol.Figures {
+	if l.earlier == nil || own.Rate > 0 || l.book.Ledger.Samples() < l.job.Total() {
+		return own
+	}
+	figures := *l.earlier
+	figures.Excluded = slices.Concat(figures.Excluded, own.Excluded)
+	return figures
+}
+
+// report tells the user how far the job has come, and says whether samples are waiting for a thread.
+func (l *leading) report() (needsThreads bool) {
 	var progress event.Progress
 	l.crew.Inspect(func(figures protocol.Figures) {
-		if l.figures = figures; l.awaited {
+		needsThreads = figures.Threads == 0 && l.book.Ledger.Samples() < l.job.Total()
+		if l.figures = l.measured(figures); l.awaited {
 			progress = l.progressOf(l.book)
 		}
 	})
 	if l.awaited {
 		l.emit(progress)
 	}
+	return needsThreads
 }
 
 func (l *leading) whyIdle() string {
@@ -165,9 +183,11 @@ func (l *leading) whyIdle() string {
 // checkpoint saves the book here and on the followers.
 func (l *leading) checkpoint(state store.State) {
 	l.crew.Inspect(func(figures protocol.Figures) {
-		l.figures, l.latest = figures, l.book.Snapshot(state == store.Finished)
+		l.figures, l.latest, l.from = l.measured(figures), l.book.Snapshot(state == store.Finished), l.crew.Unaudited()
 	})
-	l.trusted, l.from = l.latest, ""
+	if l.from == "" {
+		l.trusted = l.latest
+	}
 	// A result is kept for its submitter, but a job that was given up is not.
 	collected := l.owned() || l.copies != nil && l.copies.include(l.Submission.By.ID)
 	spare := state != store.Running && (state != store.Finished || collected)

@@ -71,7 +71,7 @@ func (s *Service) collect(found recalled, witnesses []*witness) {
 	if !found.Snapshot.Final || found.submission.By.ID != s.Self.ID() {
 		return
 	}
-	status := store.Status{State: store.Finished, Terms: found.submission.Terms, Submission: found.submission.Signed}
+	status := store.Status{State: store.Finished, Terms: found.submission.Terms, Submission: found.submission.Signed, From: found.From}
 	if s.Store.Save(found.Snapshot, status) == nil {
 		for _, w := range witnesses {
 			w.conn.Send(&protocol.Held{})
@@ -128,7 +128,7 @@ func (s *Service) ask(ctx context.Context, peer mesh.Peer, ask *protocol.Ask) (*
 		s.Link.Hangup(conn)
 		return nil, err
 	}
-	return &witness{newFeed(conn), peer, job.Checkpoint{Samples: have.Samples, Final: have.Final}}, nil
+	return &witness{s.newFeed(conn), peer, job.Checkpoint{Samples: have.Samples, Final: have.Final}}, nil
 }
 
 func (s *Service) fetch(ctx context.Context, w *witness) (recalled, error) {
@@ -142,11 +142,11 @@ func (s *Service) fetch(ctx context.Context, w *witness) (recalled, error) {
 	if err != nil {
 		return recalled{}, err
 	}
-	_, snapshot, err := w.open(saved, submission.Job.Cid, nil)
+	_, foreign, err := w.open(saved, submission.Job.Cid, nil)
 	if err != nil {
 		return recalled{}, err
 	}
-	return recalled{crew.Foreign{Snapshot: snapshot, From: w.peer.ID.String()}, submission, saved.Term, saved.Spare || snapshot.Final}, nil
+	return recalled{foreign, submission, saved.Term, saved.Spare || foreign.Snapshot.Final}, nil
 }
 
 // serveRecall gives a member what this home has of a job, if a submission of it allows that member.
@@ -163,7 +163,7 @@ func (s *Service) serveRecall(_ context.Context, from mesh.Peer, conn *protocol.
 	conn.Send(&protocol.Have{Samples: snapshot.Samples, Final: snapshot.Final})
 	m, _ := conn.Next() // a member that has a better offer hangs up
 	if _, wanted := m.(*protocol.Want); wanted {
-		newFeed(conn).send(snapshot, protocol.Saved{Submission: record.Submission, Term: record.Term, Spare: record.State != store.Running})
+		s.newFeed(conn).send(snapshot, protocol.Saved{Submission: record.Submission, Term: record.Term, Spare: record.State != store.Running})
 		m, _ = conn.Next()
 	}
 	if _, collected := m.(*protocol.Held); collected && snapshot.Final && record.For == from.Member.ID.String() {

@@ -104,6 +104,7 @@ func (s *Service) prepare(request Request) (r *run, err error) {
 	case local:
 	case found.submissionOf(r.job) != nil && !request.Fresh && (found.serves(r.Terms) || r.latest.Final):
 		r.Submission, r.Terms, r.term = found.submission, found.submission.Terms, found.term
+		r.Terms.Audit = request.Terms.Audit
 	default:
 		r.submitted = true
 		r.Submission, err = s.Board.Submit(r.job, r.Terms)
@@ -114,11 +115,12 @@ func (s *Service) prepare(request Request) (r *run, err error) {
 // gather sets the checkpoint that the run starts from.
 func (r *run) gather(request Request) {
 	book := store.NewBook(r.job)
+	var stored crew.Foreign
 	var damage error
 	if !request.Fresh {
 		var own *store.Book
-		if own, r.trusted, damage = r.Store.OwnLatest(r.job); own != nil {
-			book = own
+		if own, stored.Snapshot, stored.From, damage = r.Store.OwnLatest(r.job); own != nil && stored.From == "" {
+			book, r.trusted = own, stored.Snapshot
 		}
 		if r.trusted == nil || !r.trusted.Final {
 			damage, r.trusted = errors.Join(damage, r.Store.Reuse(book)), nil
@@ -130,7 +132,9 @@ func (r *run) gather(request Request) {
 	if damage != nil {
 		r.emit(event.Warning{Text: fmt.Sprintf("passing over damaged work: %v", damage)})
 	}
-	r.latest = r.trusted
+	if r.latest = r.trusted; stored.From != "" {
+		r.learn(stored)
+	}
 	if found := request.Found; found != nil && found.Snapshot != nil && found.From != "" && !request.Fresh {
 		if found.Job.ID == r.job.ID {
 			r.learn(found.Foreign)

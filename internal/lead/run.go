@@ -27,7 +27,8 @@ type run struct {
 	rank   int
 	term   uint64
 
-	// latest is this node's best checkpoint. Unless from is empty, that peer sent it.
+	// latest is this node's best checkpoint. Unless from is empty, it has work of that home's which
+	// this node has yet to audit.
 	latest  *store.Snapshot
 	from    string
 	trusted *store.Snapshot // the last that this node made itself, or nil
@@ -69,6 +70,8 @@ func (r *run) attend(ctx context.Context, lead *leadStream) (state store.State, 
 		state, handedOver = r.follow(ctx, lead)
 		if lead = nil; state == store.Failed && r.awaited {
 			state = store.Running // leading finds the error, and this node's own word for it
+		} else if state == store.Finished && r.awaited && r.Terms.Audit != job.NoAudit {
+			state = store.Running // leading audits the result
 		} else if state == store.Running {
 			patience := turn * time.Duration(r.rank)
 			if !handedOver {
@@ -96,7 +99,7 @@ func (r *run) owned() bool { return r.Submission == nil || r.Submission.By.ID ==
 
 // save records the latest checkpoint. A failure is a warning, since the job can finish without.
 func (r *run) save(state store.State, spare bool) error {
-	status := store.Status{State: state, Terms: r.Terms, Term: r.term, Spare: spare}
+	status := store.Status{State: state, Terms: r.Terms, Term: r.term, Spare: spare, From: r.from}
 	if r.Submission != nil {
 		status.Submission = r.Submission.Signed
 	}

@@ -7,6 +7,7 @@
 package lead
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -147,7 +148,7 @@ func (s *Service) claim(ctx context.Context, r *run) (_ context.Context, release
 		other.displace()
 		<-other.released
 		r.term = max(r.term, other.term)
-		r.learn(crew.Foreign{Snapshot: other.latest, From: s.Host.ID})
+		r.learn(crew.Foreign{Snapshot: other.latest, From: cmp.Or(other.from, s.Self.ID().String())})
 	}
 	return ctx, release, true
 }

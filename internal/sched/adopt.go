@@ -2,6 +2,7 @@ package sched
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/audit"
@@ -45,13 +46,27 @@ func (s *Scheduler) Adopt(now time.Duration, from string, other *ledger.Ledger) 
 			s.checks.auditor.Observe(audit.Claim{Part: part, Author: source}, outlook)
 			seen += float64(part.Len())
 		}
+		s.checks.auditor.Conclude(source)
 	}
+}
+
+// Unaudited names a node whose checkpoint is in the ledger and has yet to pass its audit, or is "".
+func (s *Scheduler) Unaudited() (from string) {
+	if s.checks.auditor != nil {
+		for author := range s.checks.auditor.Awaited() {
+			if from, ok := strings.CutPrefix(author, checkpointOf); ok {
+				return from
+			}
+		}
+	}
+	return ""
 }
 
 // rejectCheckpoint drops all that came from a source of checkpoints, if author is one.
 func (s *Scheduler) rejectCheckpoint(author string, r ledger.Range) bool {
 	brought, ok := s.checks.adopted[author]
 	if brought != nil {
+		s.checks.auditor.Convict(author)
 		s.checks.adopted[author] = nil
 		s.work.redo(s.work.book.Remove(ledger.All, func(leaf ledger.Leaf) bool { return len(brought.Inside(leaf.Range)) > 0 }))
 		s.actions = append(s.actions, Reject{From: author[len(checkpointOf):], Range: r})

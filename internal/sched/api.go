@@ -59,6 +59,8 @@ type Report struct {
 	Parts  []ledger.Part
 	// Busy is the thread time that the parts took.
 	Busy time.Duration
+	// Witness is the exclusive or of the parts' witnesses; see Config.Witness.
+	Witness uint64
 	// Last says that the worker has dropped the packet: it is finished, trimmed away, failed or
 	// refused. Every packet ends with such a report, unless its worker leaves.
 	Last bool

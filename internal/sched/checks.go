@@ -74,6 +74,27 @@ func (s *Scheduler) audit(w *worker, part ledger.Part) {
 	s.checks.auditor.Observe(audit.Claim{Part: part, Author: w.ID}, outlook)
 }
 
+// checkWitness has the local worker replay a report that seems to come from the wrong random numbers.
+// One such replay of a worker at a time is enough.
+func (s *Scheduler) checkWitness(w *worker, report Report) {
+	if w.Local || s.checks.auditor == nil || w.doubt != nil && !w.doubt.Settled() {
+		return
+	}
+	if report.Witness != s.witness(report.Parts) {
+		w.doubt = s.checks.auditor.Demand(audit.Claim{Part: report.Parts[s.checks.auditor.Pick(len(report.Parts))], Author: w.ID})
+	}
+}
+
+// witness is what the Witness of a report with these parts should be.
+func (s *Scheduler) witness(parts []ledger.Part) (witness uint64) {
+	if s.config.Witness != nil {
+		for _, part := range parts {
+			witness ^= s.config.Witness(part.Range)
+		}
+	}
+	return witness
+}
+
 // allowance is how many samples may be replayed to get to know so many threads. The local speed is
 // used where it is known, because no worker can misstate it.
 func (s *Scheduler) allowance(threads int) float64 {
@@ -183,11 +204,15 @@ func merge(a, b *tally.Tally) *tally.Tally {
 // reportFailure believes the local worker, and has it try what any other says.
 func (s *Scheduler) reportFailure(p *packet, f *Failure) {
 	w, auditor := p.worker, s.checks.auditor
+	wanted := s.work.wanted.Contains(ledger.Range{First: f.Sample, End: f.Sample + 1})
+	if wanted && s.quorum != nil {
+		// A packet that fails has ended too. Passing over it would hide the failure.
+		s.choose(s.config.packetOf(f.Sample))
+	}
 	switch {
+	case !wanted && s.relay == nil:
 	case w.Local || auditor == nil:
-		if s.relay != nil || s.work.wanted.Contains(ledger.Range{First: f.Sample, End: f.Sample + 1}) {
-			s.fail(f)
-		}
+		s.fail(f)
 	case f.Sample < s.ceiling():
 		auditor.Doubt(w.ID, f.Sample)
 	}

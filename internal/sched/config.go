@@ -34,6 +34,9 @@ type Config struct {
 	Audit float64
 	// Secret seeds the choice of what to replay. Draw it afresh from crypto/rand.
 	Secret [32]byte
+	// Witness, if set, returns a digest of some of the random numbers that a span draws. It must be
+	// far quicker than computing the span.
+	Witness func(span ledger.Range) uint64
 }
 
 // Validate says what is wrong with the choices, in the user's words.

@@ -92,6 +92,26 @@ func TestOneGrossResultIsCaught(t *testing.T) {
 	}
 }
 
+// One part from the wrong stream gives itself away, with next to no replays.
+func TestWrongWitnessIsCaughtAtOnce(t *testing.T) {
+	m := watchedJob(1, time.Second, 100*time.Millisecond, 1e-9)
+	n, parts := m.peers[7], 0
+	n.lie = func(ledger.Range) float64 {
+		if parts++; parts < 5 {
+			return 0
+		}
+		n.stream = 1
+		return slight
+	}
+	for len(m.excluded) == 0 && m.winner == nil {
+		m.step()
+	}
+	if replayed := m.stats().Replayed; !slices.Equal(m.blamed(), []string{"peer7"}) || replayed > 2 {
+		t.Errorf("blamed %v after replaying %d samples", m.blamed(), replayed)
+	}
+	mustRun(t, m)
+}
+
 func TestFullAuditCatchesOneSlightLie(t *testing.T) {
 	for seed := range uint64(50) {
 		m := watchedJob(seed, 100*time.Millisecond, time.Microsecond, 1)

@@ -19,7 +19,7 @@ const (
 //
 //	for span := p.Next(); !span.Empty(); span = p.Next() {
 //		// Run the span; on an error call Fail, or just break to hand the rest back.
-//		if p.Add(tally, elapsed) {
+//		if p.Add(tally, witness, elapsed) {
 //			send(p.Report())
 //		}
 //	}
@@ -54,10 +54,11 @@ func (p *Progress) Next() ledger.Range {
 	return p.current
 }
 
-// Add records the tally of the span that Next returned, and says whether a Report is due.
-func (p *Progress) Add(t *tally.Tally, elapsed time.Duration) (due bool) {
+// Add records the result of the span that Next returned, and says whether a Report is due.
+func (p *Progress) Add(t *tally.Tally, witness uint64, elapsed time.Duration) (due bool) {
 	p.report.Parts = append(p.report.Parts, ledger.Part{Range: p.current, Tally: t})
 	p.report.Busy += elapsed
+	p.report.Witness ^= witness
 	p.rest.First = p.current.End
 	if elapsed < longPart {
 		p.step = min(max(p.step, 2*p.current.Len()), p.grain)

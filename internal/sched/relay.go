@@ -130,7 +130,7 @@ func (r *Relay) report(t *taken) (last bool) {
 			}
 			report.Parts, rest.First = append(report.Parts, part), part.End
 		}
-		report.Busy = r.spend(rest.First - t.rest.First)
+		report.Busy, report.Witness = r.spend(rest.First-t.rest.First), r.witness(report.Parts)
 		t.rest.First, t.reported = rest.First, r.now
 		if rest.Empty() {
 			report.Last, report.Failure = true, failure

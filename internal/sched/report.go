@@ -27,13 +27,14 @@ func (s *Scheduler) Report(now time.Duration, id string, report Report) error {
 		return nil
 	}
 	p := w.open[report.Packet]
-	for len(report.Parts) > 0 && report.Parts[0].End <= p.rest.First {
-		report.Parts = report.Parts[1:]
+	if n := len(report.Parts); n > 0 && report.Parts[n-1].End <= p.rest.First {
+		report.Parts = nil // a repeat
 	}
 	if err := s.vet(p, report); err != nil {
 		return fmt.Errorf("packet %d: %w", p.ID, err)
 	}
 	if len(report.Parts) > 0 {
+		s.checkWitness(w, report)
 		s.advance(p, report)
 	}
 	if report.Failure != nil {

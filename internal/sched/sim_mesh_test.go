@@ -55,7 +55,7 @@ func newMesh(seed, samples uint64, cost time.Duration) *mesh {
 	m := &mesh{
 		world:    world{rng: rand.New(rand.NewPCG(seed, 1))},
 		model:    model{stride: max(samples/256, 1), cost: cost, seed: seed << 8},
-		config:   sched.Config{Samples: samples, Outputs: 1},
+		config:   sched.Config{Samples: samples, Outputs: 1, Witness: witness},
 		latency:  200 * time.Microsecond,
 		store:    store{},
 		excluded: map[string]bool{},

@@ -20,6 +20,7 @@ type node struct {
 	// lie says how far the node moves a value of the span, and accuses that it pretends to fail.
 	lie     func(span ledger.Range) float64
 	accuses bool
+	stream  uint64 // 0 unless it draws the wrong numbers
 
 	dead, frozen bool
 	backlog      []func() // what has happened while it was frozen
@@ -125,7 +126,7 @@ func (n *node) compute(t *task) {
 			t.progress.Fail(sample, errSample)
 		} else if n.accuses {
 			t.progress.Fail(span.First, errSample)
-		} else if t.progress.Add(result, time.Duration(float64(elapsed)*n.rate)) {
+		} else if t.progress.Add(result, witness(span)+n.stream, time.Duration(float64(elapsed)*n.rate)) {
 			t.deliver(t.progress.Report())
 		}
 		n.compute(t)

@@ -103,6 +103,8 @@ func (m *model) run(r ledger.Range, shift float64) (*tally.Tally, time.Duration)
 	return accumulator.Take(), elapsed
 }
 
+func witness(span ledger.Range) uint64 { return span.First<<1 ^ span.End }
+
 func (m *model) tally(r ledger.Range) *tally.Tally {
 	t, _ := m.run(r, 0)
 	return t

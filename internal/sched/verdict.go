@@ -9,15 +9,10 @@ import (
 
 // convict drops all the work of an author whose result for r was wrong.
 func (s *Scheduler) convict(author string, r ledger.Range) {
-	s.checks.auditor.Convict(author)
 	if s.rejectCheckpoint(author, r) {
 		return
 	}
-	s.meter.discredit(author)
-	s.work.redo(s.work.book.RemoveAuthor(author))
-	if s.relay != nil {
-		s.relay.retract(s.relay.history.RemoveAuthor(author))
-	}
+	s.dropWork(author)
 	w, pool := s.workers[author], s.meter.pools[author]
 	switch {
 	case pool == 0:
@@ -30,14 +25,36 @@ func (s *Scheduler) convict(author string, r ledger.Range) {
 	}
 }
 
-func (s *Scheduler) exclude(verdict Convict) {
-	if slices.Contains(s.checks.excluded, verdict.Worker) {
-		return
+func (s *Scheduler) dropWork(author string) {
+	s.checks.auditor.Convict(author)
+	s.meter.discredit(author)
+	s.work.redo(s.work.book.RemoveAuthor(author))
+	if s.relay != nil {
+		s.relay.retract(s.relay.history.RemoveAuthor(author))
 	}
-	s.Leave(s.now, verdict.Worker)
-	s.checks.excluded = append(s.checks.excluded, verdict.Worker)
-	verdict.Excluded = true
-	s.actions = append(s.actions, verdict)
+}
+
+// Exclude removes a worker and all its results, because it answers for one that was convicted.
+func (s *Scheduler) Exclude(now time.Duration, id string) {
+	s.now = now
+	s.dropWork(id)
+	s.shutOut(id)
+}
+
+// shutOut reports whether the worker was not excluded already.
+func (s *Scheduler) shutOut(id string) bool {
+	if slices.Contains(s.checks.excluded, id) {
+		return false
+	}
+	s.Leave(s.now, id)
+	s.checks.excluded = append(s.checks.excluded, id)
+	return true
+}
+
+func (s *Scheduler) exclude(verdict Convict) {
+	if verdict.Excluded = true; s.shutOut(verdict.Worker) {
+		s.actions = append(s.actions, verdict)
+	}
 }
 
 // suspend takes a relay off the job until it has accounted for a wrong result.

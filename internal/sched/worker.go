@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/montemesh/montemesh/internal/audit"
 	"github.com/montemesh/montemesh/internal/ledger"
 )
 
@@ -25,6 +26,8 @@ type worker struct {
 	pausedUntil time.Duration
 	waiting     [2]bool // whether it is in the idle and the hungry queue
 	placed      int     // how many nodes are below it, counting those on their way
+
+	doubt *audit.Replay // the latest that a wrong witness has led to
 
 	// A relay is suspended from a conviction until it has traced the result that it is accused of.
 	suspended bool

@@ -72,7 +72,7 @@ func CompileFor(series job.Series, isa string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModel(series.Model.File, source, rngstreams.NewKey(series.Seed, series.Stream), isa), nil
+	return newModel(series.Model.File, source, keyOf(series), isa), nil
 }
 
 func newModel(file string, source *python.Model, key rngstreams.Key, isa string) *Model {

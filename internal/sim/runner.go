@@ -32,7 +32,7 @@ const (
 )
 
 // NewRunner returns a runner, which takes its memory when it first runs.
-func (m *Model) NewRunner() Runner {
+func (m *Model) NewRunner() Witnessed {
 	return &runner{model: m, totals: tally.NewAccumulator(len(m.Outputs()))}
 }
 
@@ -42,7 +42,11 @@ type runner struct {
 	lanes  *lanes.Machine
 	passes int64 // that lanes may make in a Run
 	scalar *scalar.Machine
+	// first and end are the range of the last successful Run.
+	first, end uint64
 }
+
+func (r *runner) Witness() uint64 { return witness(r.model.key, r.first, r.end) }
 
 func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, error) {
 	run := r.runWide
@@ -53,6 +57,7 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 		r.totals.Reset()
 		return nil, err
 	}
+	r.first, r.end = first, end
 	return r.totals.Take(), nil
 }
 

@@ -63,6 +63,8 @@ type Snapshot struct {
 	Job *job.Named
 	job.Checkpoint
 	ID cid.Cid
+	// Signature is that of the home that made the checkpoint, or nil if this one did.
+	Signature []byte
 	// own is the ledger's pages and, last, the checkpoint itself.
 	own []dagcbor.Block
 }

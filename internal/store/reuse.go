@@ -39,6 +39,9 @@ func (s *Store) Reuse(book *Book) (damage error) {
 		if book.Ledger.Samples() == book.Job.Total() {
 			break
 		}
+		if r.From != "" {
+			continue // only resuming that job audits it
+		}
 		other, _, err := s.Latest(r, nil)
 		if damage = errors.Join(damage, err); other != nil {
 			damage = errors.Join(damage, book.Absorb(other))

@@ -51,6 +51,8 @@ type Status struct {
 	For string
 	// Spare marks a copy that may be evicted.
 	Spare bool
+	// From names the home whose checkpoint this is or builds on, until this one has audited it.
+	From string
 }
 
 // A Record is all that the home knows of a job without reading a block.
@@ -61,6 +63,8 @@ type Record struct {
 	Done, Total uint64
 	// Recent has the last few checkpoints, the newest first.
 	Recent []stored
+	// Signature is the newest one's.
+	Signature []byte
 	// Receipt is the latest final checkpoint, which outlasts an unfinished second run.
 	Receipt dagcbor.Link
 	Pruned  int
@@ -101,6 +105,7 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 	r := Record{Status: status, Job: dagcbor.Link{Cid: snapshot.Job.ID}}
 	known := s.home.Read(r.name(), &r) == nil // a damaged record starts again
 	r.Status, r.Model = status, snapshot.Job.Series[0].Model.File
+	r.Signature = snapshot.Signature
 	r.Done, r.Total = snapshot.Samples, snapshot.Job.Total()
 
 	newest := snapshot.stored()
@@ -115,7 +120,9 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 		return err
 	}
 	if snapshot.Final {
-		r.Receipt = dagcbor.Link{Cid: snapshot.ID}
+		if status.From == "" || status.For != "" {
+			r.Receipt = dagcbor.Link{Cid: snapshot.ID}
+		}
 		if r.For == "" {
 			if err := s.hold("receipt-"+snapshot.ID.String(), r.Status, snapshot, newest); err != nil {
 				return err
@@ -182,6 +189,9 @@ func (s *Store) Latest(r Record, known *job.Named) (*Book, *Snapshot, error) {
 	for _, id := range candidates {
 		book, snapshot, err := Load(s.Get, id, known)
 		if err == nil {
+			if len(r.Recent) > 0 && id == r.Recent[0].id() {
+				snapshot.Signature = r.Signature
+			}
 			return book, snapshot, damage
 		}
 		damage = cmp.Or(damage, fmt.Errorf("checkpoint %s cannot be read: %w", id, err))
@@ -189,12 +199,13 @@ func (s *Store) Latest(r Record, known *job.Named) (*Book, *Snapshot, error) {
 	return nil, nil, damage
 }
 
-// OwnLatest is Latest for the owner's record of a job, if there is one.
-func (s *Store) OwnLatest(j *job.Named) (*Book, *Snapshot, error) {
+// OwnLatest is Latest for the owner's record of a job, if there is one. From is the record's.
+func (s *Store) OwnLatest(j *job.Named) (_ *Book, _ *Snapshot, from string, damage error) {
 	for _, r := range s.read(ownFolder, j.ID.String()) {
-		return s.Latest(r, j)
+		book, snapshot, damage := s.Latest(r, j)
+		return book, snapshot, r.From, damage
 	}
-	return nil, nil, nil
+	return nil, nil, "", nil
 }
 
 // Lead marks a job as run by this process, unless another that shares the home has marked it.

@@ -64,6 +64,12 @@ func (s *session) run(ctx context.Context) {
 	case saidBye && bye.Reason == protocol.Refused:
 		s.refused.Add(submission.ID, true)
 		s.Events(event.Notice{Text: fmt.Sprintf("not working for job %s: %v", submission.Job, bye)})
+	case saidBye && bye.Reason == protocol.Excluded:
+		// A relay's word holds for its pool alone, so its members go back to the lead.
+		if !joined || s.above == s.offer.From.ID {
+			s.excluded.Add(exclusionFrom(s.offer), true)
+		}
+		s.Events(event.Warning{Text: fmt.Sprintf("excluded from job %s: %v; check this machine's memory and cooling", submission.Job, bye)})
 	case !joined:
 		s.Board.Drop(s.offer)
 	case saidBye && (s.above == s.offer.From.ID || bye.Reason.EndsJob()):

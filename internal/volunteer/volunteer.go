@@ -10,6 +10,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/ipfs/go-cid"
+	"github.com/libp2p/go-libp2p/core/peer"
 
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/crew"
@@ -42,15 +43,24 @@ type Config struct {
 // A Volunteer keeps one session going for each job that it should work for.
 type Volunteer struct {
 	Config
-	stop    context.CancelFunc
-	running sync.WaitGroup
-	poke    chan struct{}
-	refused *lru.Cache[cid.Cid, bool]
+	stop     context.CancelFunc
+	running  sync.WaitGroup
+	poke     chan struct{}
+	refused  *lru.Cache[cid.Cid, bool]
+	excluded *lru.Cache[exclusion, bool]
 
 	mu       sync.Mutex
 	sessions map[cid.Cid]*session
 	helped   map[cid.Cid]int
 }
+
+// An exclusion is one node's refusal to have this one work for a submission.
+type exclusion struct {
+	submission cid.Cid
+	by         peer.ID
+}
+
+func exclusionFrom(o board.Offer) exclusion { return exclusion{o.Submission.ID, o.From.ID} }
 
 // Start begins to volunteer.
 func Start(config Config) *Volunteer {
@@ -60,6 +70,7 @@ func Start(config Config) *Volunteer {
 		sessions: map[cid.Cid]*session{}, helped: map[cid.Cid]int{},
 	}
 	v.refused, _ = lru.New[cid.Cid, bool](maxRefused) // only a size below 1 is an error
+	v.excluded, _ = lru.New[exclusion, bool](maxRefused)
 	v.running.Go(func() {
 		for ctx.Err() == nil {
 			changed := v.Board.Changed()
@@ -127,7 +138,7 @@ func (v *Volunteer) reconcile(ctx context.Context) {
 		}
 	}
 	for _, o := range offers {
-		if o.Pool != v.Pool || o.From.ID == v.Link.Mesh.ID() || !wanted(o.Submission) {
+		if o.Pool != v.Pool || o.From.ID == v.Link.Mesh.ID() || !wanted(o.Submission) || v.excluded.Contains(exclusionFrom(o)) {
 			continue
 		}
 		if s := v.sessions[o.Submission.ID]; s != nil {

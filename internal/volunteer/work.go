@@ -8,6 +8,7 @@ import (
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/ledger"
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/protocol"
 )
@@ -74,6 +75,11 @@ func (s *session) listen() error {
 			} else if relay != nil {
 				relay.Trim(m.Packet, m.End)
 			}
+		case *protocol.Trace:
+			if relay == nil {
+				return errors.New("the lead takes this node for a relay")
+			}
+			relay.Trace(ledger.Range{First: m.First, End: m.End})
 		default:
 			return fmt.Errorf("the lead sent a %T, which no lead does", m)
 		}
