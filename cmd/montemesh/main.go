@@ -33,6 +33,8 @@ func commands() []*cli.Command {
 		modelsCommand(),
 		swarmCommand(),
 		nodeCommand(),
+		pauseCommand(),
+		unpauseCommand(),
 		peersCommand(),
 		doctorCommand(),
 		testnetCommand(),

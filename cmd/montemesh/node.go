@@ -19,27 +19,30 @@ func nodeCommand() *cli.Command {
 		Description: `montemesh node --join INVITE
 montemesh node --relay cluster    # on a gateway
 montemesh node --pool cluster     # on each machine behind it`,
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "join", Usage: "first join the swarm that `INVITE` leads to"},
 			listenFlag(),
-			threadsFlag("compute on `N` threads"),
 			&cli.StringFlag{Name: "pool", Usage: "work only for the relay of pool `NAME`"},
 			&cli.StringFlag{Name: "relay", Usage: "pass work on to pool `NAME`"},
 			tagFlag(), acceptFlag(),
-		},
+		}, policyFlags()...),
 		Action: withMember(volunteer),
 	}
 }
 
 func volunteer(c *cli.Context, con *console, cfg mesh.Config) error {
+	governor, err := startGovernor(c, con, cfg.Home)
+	if err != nil {
+		return err
+	}
 	if c.IsSet("join") {
 		if err := mesh.Join(cfg.Home, cfg.Self, c.String("join"), profileFlags(c)); err != nil {
 			return err
 		}
 	}
-	dir := cfg.Home.Dir()
+	dir, threads := cfg.Home.Dir(), governor.Threads()
 	n, err := node.Open(c.Context, node.Config{
-		Home: dir, Volunteer: true, Threads: int(count(c, "threads")),
+		Home: dir, Volunteer: true, Threads: threads,
 		Listen: c.StringSlice("listen"), Pool: c.String("pool"), Relay: c.String("relay"), Events: con.logEvent,
 		Tags: c.StringSlice("tag"), Accept: c.String("accept"),
 	})
@@ -50,8 +53,12 @@ func volunteer(c *cli.Context, con *console, cfg mesh.Config) error {
 	for _, addr := range n.Addrs() {
 		facts = append(facts, []string{"address", addr})
 	}
-	con.print("ready", map[string]any{"peer": n.ID(), "addresses": n.Addrs()}, table(facts))
-	con.notef("Volunteering %s. Ctrl-C stops.", quantity(count(c, "threads"), "thread"))
+	con.print("ready", map[string]any{"peer": n.ID(), "addresses": n.Addrs(), "threads": threads}, table(facts))
+	con.notef("Volunteering %s. Ctrl-C stops.", quantity(uint64(governor.Cap()), "thread"))
+	go governor.Run(c.Context, threads, func(threads int) {
+		n.SetThreads(threads)
+		con.print("threads", map[string]int{"threads": threads}, "")
+	})
 	return awaitStop(c, n, n.Expelled())
 }
 

@@ -77,9 +77,9 @@ func TestThreeHomesFormASwarmAndGiveTheLocalDigest(t *testing.T) {
 	t.Parallel()
 	founder := t.TempDir()
 	swarm := finish[ready](start(t, founder, "swarm", "init", "--listen", "127.0.0.1:0"), "invite")
-	first := start(t, founder, "node", "--threads", "1")
+	first := start(t, founder, "node", "--threads", "1", "--pause-when-busy=false")
 	ids := []string{next[ready](first, "ready").Peer}
-	second := start(t, t.TempDir(), "node", "--threads", "1", "--join", swarm.Invite)
+	second := start(t, t.TempDir(), "node", "--threads", "1", "--pause-when-busy=false", "--join", swarm.Invite)
 	ids = append(ids, next[ready](second, "ready").Peer)
 	lead := joinedHome(t, swarm)
 
@@ -194,7 +194,7 @@ func TestNoChildOutlivesAKilledTestnet(t *testing.T) {
 func TestJobsAndPeersChooseNodesByTheSameConditions(t *testing.T) {
 	t.Parallel()
 	swarm := pacedSwarm(t)
-	tagged := next[ready](start(t, t.TempDir(), "node", "--join", swarm.Invite, "--tag", "site=oslo"), "ready")
+	tagged := next[ready](start(t, t.TempDir(), "node", "--join", swarm.Invite, "--tag", "site=oslo", "--pause-when-busy=false"), "ready")
 	home, condition := joinedHome(t, swarm), `cores > 0 && tags.site == "oslo"`
 	result := finish[node.Result](startRun(t, home, pacedJob, "--threads", "0", "--require", condition), "result")
 	if len(result.Peers) != 1 || result.Peers[0].ID != tagged.Peer {

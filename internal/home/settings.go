@@ -38,7 +38,7 @@ type StoreSettings struct {
 
 // VolunteerSettings is the owner's policy: how much of this machine the swarm may use, and when.
 type VolunteerSettings struct {
-	Threads         *uint16  `toml:"threads"` // nil means one for each core
+	Threads         *int     `toml:"threads"` // nil means one for each core
 	Memory          Size     `toml:"memory"`  // 0 means half of the machine's
 	Hours           Hours    `toml:"hours"`
 	PauseOnBattery  bool     `toml:"pause-on-battery"`

@@ -55,6 +55,9 @@ func Start(h *home.Home, settings home.VolunteerSettings, threads int, events ev
 	return &Governor{home: h, settings: settings, threads: threads, machine: thisMachine(), events: events}, nil
 }
 
+// Cap returns how many threads compute when nothing holds them back.
+func (g *Governor) Cap() int { return g.threads }
+
 // Run calls setThreads whenever the number that may compute changes from the given one, until ctx ends.
 func (g *Governor) Run(ctx context.Context, threads int, setThreads func(int)) {
 	ticker := time.NewTicker(tick)
