@@ -92,7 +92,7 @@ type Config struct {
 }
 
 // DefaultFanIn is the default of Config.FanIn.
-const DefaultFanIn = 256
+const DefaultFanIn = 512
 
 // A Request is a job and the way to run it.
 type Request struct {

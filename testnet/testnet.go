@@ -74,6 +74,9 @@ func Start(ctx context.Context, config Config) (*Net, error) {
 	if err != nil {
 		return nil, errors.Join(err, n.Close())
 	}
+	if !config.Processes {
+		runtime.GC() // here it delays no job, and in one process it delays every node at once
+	}
 	return n, nil
 }
 
@@ -149,6 +152,10 @@ func (n *Net) Close() error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	var group errgroup.Group
+	// Otherwise those that are still alive would keep finding new neighbours.
+	for _, peer := range n.all {
+		peer.Freeze()
+	}
 	for _, peer := range n.all {
 		peer.Kill()
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 // An offer is repeated soon, in case the first went out before anyone listened, and then steadily.
-// Every node pays for each repeat, so a job with many workers repeats less often.
+// Every node pays for each repeat, so a job with many workers or listeners repeats less often.
 const (
 	firstRepeat   = 100 * time.Millisecond
 	steadyRepeat  = 2 * time.Second
@@ -43,8 +43,9 @@ func (b *Board) Post(s *Submission, pool string, term uint64, progress func() Pr
 				b.publish(ctx, "", news)
 				widen = time.Now().Add(steadyWidening)
 			}
+			nodes := max(now.Nodes, len(b.mesh.Peers())-audience)
 			select {
-			case <-time.After(min(max(gap, repeatPerNode*time.Duration(now.Nodes)), slowestRepeat)):
+			case <-time.After(min(max(gap, repeatPerNode*time.Duration(nodes)), slowestRepeat)):
 			case <-b.moved():
 			case <-posted.Done():
 			case <-ctx.Done():

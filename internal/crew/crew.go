@@ -54,15 +54,12 @@ type Task struct {
 func (t Task) Config() sched.Config {
 	j := t.Program.Job
 	config := sched.Config{
-		Factor: t.Terms.Factor, Width: laneWidth, Batch: 20 * sim.Width,
+		Factor: t.Terms.Factor, Width: cmp.Or(t.Terms.Width, laneWidth), Batch: 20 * sim.Width,
 		Samples: j.Samples, Packets: t.Terms.Packets,
 		Audit: t.Terms.AuditShare(audit.DefaultShare), Witness: t.Program.Witness,
 	}
 	if model, err := t.Program.Model(0); err == nil {
 		config.Outputs = len(model.Outputs())
-	}
-	if t.Terms.Width > 0 {
-		config.Width, config.Batch = t.Terms.Width, t.Terms.Width
 	}
 	if j.HasQuorum() {
 		config.Packets, config.MaxPackets, config.AutoPackets = j.Quorum.Needed, j.Quorum.Offered, j.Quorum.Auto

@@ -17,6 +17,8 @@ const (
 	batchTime = time.Second
 	// Packets stop shrinking where the messages would cost more than a ragged finish.
 	shrinkage = 128
+	// reportTime is the least gap between reports that shrinking packets may leave a scheduler.
+	reportTime = 200 * time.Microsecond
 
 	// A reserve covers reserveTime and two round trips, with at most maxDepth packets a thread.
 	reserveTime = 20 * time.Millisecond
@@ -129,7 +131,7 @@ func (s *Scheduler) size(w *worker, share float64) uint64 {
 	size := share * width
 	if cost > 0 {
 		usual := usualTime(w)
-		least := max(usual/shrinkage, w.trip/2)
+		least := max(usual/shrinkage, w.trip/2, reportTime*time.Duration(len(s.order)))
 		batch := min(float64(s.config.Batch), float64(batchTime)/cost)
 		size = min(share*min(cmp.Or(s.cost, cost)/cost, 2), max(float64(usual)/cost, batch))
 		size = max(size, float64(least)/cost) * width
