@@ -31,7 +31,7 @@ func TestWorkMessagesKeepTheirBytes(t *testing.T) {
 		if back, n, err := Decode(data); err != nil || n != len(data) || !reflect.DeepEqual(back, m) {
 			t.Errorf("a %T comes back as %+v, %d, %v", m, back, n, err)
 		}
-		for cut := range len(data) {
+		for cut := range data {
 			if m, n, err := Decode(data[:cut]); m != nil || n != 0 || err != nil {
 				t.Errorf("the first %d bytes of %s decode as %v, %d, %v", cut, want, m, n, err)
 			}

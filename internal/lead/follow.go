@@ -137,7 +137,7 @@ func (r *run) keep(lead *leadStream, saved *protocol.Saved) error {
 		return protocol.Refusal(err)
 	}
 	if r.awaited {
-		r.emit(r.progressOf(book))
+		r.Events(r.progressOf(book))
 	}
 	return nil
 }
@@ -159,7 +159,7 @@ func (r *run) seek(ctx context.Context, patience time.Duration) (store.State, *l
 		}
 		switch {
 		case recalled:
-			r.emit(event.Notice{Text: fmt.Sprintf("leading job %s from %d of %d samples", r.job.ID, r.latest.Samples, r.job.Total())})
+			r.Events(event.Notice{Text: fmt.Sprintf("leading job %s from %d of %d samples", r.job.ID, r.latest.Samples, r.job.Total())})
 			return store.Running, nil
 		case waited:
 			// Others may have a later checkpoint, or know that the job has ended.

@@ -135,7 +135,7 @@ func (l *leading) supervise(ctx context.Context) (store.State, *leadStream) {
 			staffedAt = time.Now()
 		} else if !staffedAt.IsZero() && time.Since(staffedAt) > lonely {
 			staffedAt = time.Time{}
-			l.emit(event.Notice{Text: l.whyIdle()})
+			l.Events(event.Notice{Text: l.whyIdle()})
 		}
 		if time.Now().After(saveAt) {
 			saveAt = time.Now().Add(checkpointInterval)
@@ -164,7 +164,7 @@ func (l *leading) report() (needsThreads bool) {
 		}
 	})
 	if l.awaited {
-		l.emit(progress)
+		l.Events(progress)
 	}
 	return needsThreads
 }

@@ -72,7 +72,7 @@ func (s *Service) Run(ctx context.Context, request Request) (*Outcome, error) {
 	if !stored {
 		_ = r.save(store.Running, false) // it warns
 	}
-	r.emit(event.Started{Job: r.job.ID.String(), Seed: r.job.Series[0].Seed, Samples: r.job.Total(), Resumed: r.resumed})
+	r.Events(event.Started{Job: r.job.ID.String(), Seed: r.job.Series[0].Seed, Samples: r.job.Total(), Resumed: r.resumed})
 	if !stored {
 		state, err = r.pursue(ctx, request.Detach)
 	}
@@ -130,7 +130,7 @@ func (r *run) gather(request Request) {
 		r.trusted = book.Snapshot(false)
 	}
 	if damage != nil {
-		r.emit(event.Warning{Text: fmt.Sprintf("passing over damaged work: %v", damage)})
+		r.Events(event.Warning{Text: fmt.Sprintf("passing over damaged work: %v", damage)})
 	}
 	if r.latest = r.trusted; stored.From != "" {
 		r.learn(stored)
@@ -171,7 +171,7 @@ func (r *run) pursue(ctx context.Context, detach bool) (state store.State, err e
 		defer cancel()
 		_, _ = r.Board.Cancel(limited, r.Submission) // a submitter may cancel, and has told those at work
 	default:
-		r.emit(event.Notice{Text: fmt.Sprintf("the job goes on in the swarm; `montemesh cancel %s` ends it", r.job.ID)})
+		r.Events(event.Notice{Text: fmt.Sprintf("the job goes on in the swarm; `montemesh cancel %s` ends it", r.job.ID)})
 	}
 	return state, err
 }

@@ -17,6 +17,7 @@ import (
 // A run is one node's part in one job. One goroutine owns it.
 type run struct {
 	*Service
+	// Task's events go to whoever waits for the run, or else to the node's log.
 	crew.Task
 	job    *job.Named
 	points []compute.Point // set if awaited
@@ -43,9 +44,6 @@ type run struct {
 	displace   context.CancelFunc
 	released   chan struct{}
 }
-
-// emit sends an event to whoever waits for the run, or else to the node's log.
-func (r *run) emit(e event.Event) { r.Task.Events(e) }
 
 // learn keeps another node's checkpoint if it is ahead of this one's.
 func (r *run) learn(foreign crew.Foreign) {
@@ -108,7 +106,7 @@ func (r *run) save(state store.State, spare bool) error {
 	}
 	err := r.Store.Save(r.latest, status)
 	if err != nil && !r.saveFailed {
-		r.emit(event.Warning{Text: fmt.Sprintf("cannot save a checkpoint of job %s on this machine: %v", r.job.ID, err)})
+		r.Events(event.Warning{Text: fmt.Sprintf("cannot save a checkpoint of job %s on this machine: %v", r.job.ID, err)})
 	}
 	r.saveFailed = err != nil
 	return err
@@ -116,7 +114,7 @@ func (r *run) save(state store.State, spare bool) error {
 
 func (r *run) emitCheckpoint() {
 	if r.awaited {
-		r.emit(event.Checkpoint{Job: r.job.ID.String(), Checkpoint: r.latest.ID.String(), Samples: r.latest.Samples})
+		r.Events(event.Checkpoint{Job: r.job.ID.String(), Checkpoint: r.latest.ID.String(), Samples: r.latest.Samples})
 	}
 }
 
