@@ -142,19 +142,20 @@ func (n *Node) Replay(ctx context.Context, id string, sample uint64) (*Replay, e
 	return &Replay{Job: named.ID.String(), Sample: sample, Outputs: model.Outputs(), Trace: trace}, err
 }
 
-// Verify checks a receipt, or a job's latest checkpoint, by computing all of it again.
+// Verify checks a receipt, or a job's latest checkpoint, by computing Options.Audit of it again. By
+// default it replays as much as a lead does, and then more for up to a second.
 func (n *Node) Verify(ctx context.Context, id string, options Options) (*Result, error) {
 	began := time.Now()
 	snapshot, err := n.findCheckpoint(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	outcome, err := n.leads.Verify(ctx, snapshot, serial(options.Events))
+	outcome, err := n.leads.Verify(ctx, snapshot, job.Terms{Audit: options.Audit}, serial(options.Events))
 	if err != nil {
 		return nil, err
 	}
 	result := n.result(outcome, began)
-	if result.Replayed = result.Samples; !snapshot.Final {
+	if result.Replayed = outcome.Replayed; !snapshot.Final {
 		result.Status = Unfinished
 	}
 	return result, nil

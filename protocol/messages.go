@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -126,6 +127,8 @@ type (
 	Account struct {
 		// Retracted holds the first and the end of each range in which a caught liar had a hand.
 		Retracted [][2]uint64
+		// Caught holds the peer IDs of those liars.
+		Caught []string
 		// Traced answers Trace, and Found says that a member of the pool was to blame.
 		Traced, Found bool
 	}
@@ -159,7 +162,13 @@ func (h *Hello) check() error {
 	return errors.Join(h.Capacity.check(), atMost("bytes of text", len(h.Declines), MaxTextBytes))
 }
 
-func (a *Account) check() error { return atMost("ranges", len(a.Retracted), MaxRetracted) }
+func (a *Account) check() error {
+	err := atMost("ranges and names", len(a.Retracted)+len(a.Caught), MaxRetracted)
+	for _, name := range a.Caught {
+		err = cmp.Or(err, atMost("bytes in a peer ID", len(name), maxPeerIDBytes))
+	}
+	return err
+}
 
 func (c *Capacity) check() error {
 	const most = 1 << 24

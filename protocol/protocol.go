@@ -43,8 +43,9 @@ const (
 	MaxTextBytes   = 4 << 10
 	MaxOffers      = 256
 	MaxAddrs       = 32
-	// MaxRetracted bounds the ranges in one Account.
-	MaxRetracted = 1 << 16
+	// MaxRetracted bounds the ranges and names in one Account.
+	MaxRetracted   = 1 << 16
+	maxPeerIDBytes = 128
 )
 
 // A Message is a pointer to one of the types in kinds.

@@ -14,10 +14,12 @@ import (
 )
 
 // Faults are what goes wrong during a run. Each strikes other peers, picked by the job's seed.
-// Peers are slow from the start. The other faults strike when the first peer has done 40% of an
+// Peers are slow or lie from the start. The other faults strike when the first peer has done 40% of an
 // equal share of the job, and they last beyond the run.
 type Faults struct {
-	Kill, Freeze, Slow int
+	Kill, Freeze, Slow, Liars int
+	// Lie is what the liars do. Left out, they take turns at the lies that a volunteer can tell.
+	Lie Lie
 	// SlowBy is how many times as long a slow peer takes. Zero means DefaultSlowBy.
 	SlowBy float64
 	// KillLead has one more node lead the job. It is killed and its home deleted, and Lead resumes the job.
@@ -37,12 +39,18 @@ func (f Faults) Check(peers int) error {
 	switch {
 	case min(f.Kill, f.Freeze, f.Slow) < 0 || f.Kill+f.Freeze+f.Slow > peers:
 		return fmt.Errorf("cannot kill %d, freeze %d and slow %d of %d peers", f.Kill, f.Freeze, f.Slow, peers)
+	case f.Liars < 0 || f.Liars > 0 && (f.Kill+f.Freeze+f.Liars >= peers || f.Kill+f.Freeze+f.Slow+f.Liars > peers):
+		return fmt.Errorf("%d peers are too few for %d liars, the other faults and an honest peer to finish the job", peers, f.Liars)
+	case f.Lie != "" && f.Liars == 0:
+		return fmt.Errorf("the lie %q needs a liar to tell it", f.Lie)
+	case f.Lie == FalseCheckpoint && f.KillLead:
+		return errors.New("a false checkpoint comes from a lying lead, which cannot be killed as well")
 	case f.Kill+f.Freeze == peers:
 		return fmt.Errorf("killing %d and freezing %d of %d peers leaves none to finish the job", f.Kill, f.Freeze, peers)
 	case f.SlowBy != 0 && !(f.SlowBy >= 1):
 		return fmt.Errorf("a slow peer takes at least 1 times as long, not %g", f.SlowBy)
 	}
-	return nil
+	return f.Lie.check()
 }
 
 // Run runs a job as node.Node.Run does, under the faults. It tells of them in notices among the
@@ -66,6 +74,7 @@ func (n *Net) Run(ctx context.Context, request node.Request, faults Faults) (*no
 	})
 	t.killed, victims = victims[:faults.Kill], victims[faults.Kill:]
 	t.frozen, victims = victims[:faults.Freeze], victims[faults.Freeze:]
+	liars, victims := victims[:faults.Liars], victims[faults.Liars:]
 	for _, peer := range victims[:faults.Slow] {
 		peer.Slow(cmp.Or(faults.SlowBy, DefaultSlowBy))
 	}
@@ -75,11 +84,20 @@ func (n *Net) Run(ctx context.Context, request node.Request, faults Faults) (*no
 			return nil, err
 		}
 	}
-	if faults.Kill+faults.Freeze > 0 || faults.KillLead {
-		share := float64(request.Samples) * float64(len(request.Series)) / float64(len(n.peers)+n.config.LeadThreads)
-		defer t.setTripwires(max(uint64(strikeAtShare*share), 1))()
-	}
+	share := float64(request.Samples) * float64(len(request.Series)) / float64(len(n.peers)+n.config.LeadThreads)
+	t.corrupt(liars, faults.Lie, share)
 	run := n.Lead().Run
+	if faults.Lie == FalseCheckpoint {
+		if err := t.forge(ctx, liars[0], request); err != nil {
+			return nil, err
+		}
+		run = t.resume
+	}
+	if faults.Kill+faults.Freeze > 0 || faults.KillLead {
+		defer t.setTripwires(max(uint64(strikeAtShare*share), 1))()
+	} else if len(liars) > 0 {
+		defer t.awaitLiars(liars)()
+	}
 	if faults.KillLead {
 		run = t.outliveLead
 	}
@@ -150,14 +168,18 @@ func (t *trial) setTripwires(samples uint64) (remove func()) {
 			t.strike()
 		case <-removed:
 		}
-		for _, peer := range t.net.peers {
-			peer.listen(nil)
-			peer.host.obey(order{Release: true})
-		}
+		t.removeTripwires()
 	}()
 	return func() {
 		close(removed)
 		<-done
+	}
+}
+
+func (t *trial) removeTripwires() {
+	for _, peer := range t.net.peers {
+		peer.listen(nil)
+		peer.host.obey(order{Release: true})
 	}
 }
 
@@ -182,17 +204,29 @@ func (t *trial) strike() {
 	close(t.struck)
 }
 
-// outliveLead has the doomed lead begin the job, and the testnet's own lead finish it.
-func (t *trial) outliveLead(ctx context.Context, request node.Request) (*node.Result, error) {
-	doomed, ended := t.doomedLead, make(chan struct{})
-	doomed.listen(func(r report) {
+// delegate has a peer lead the job. The channel is closed when it has stopped.
+func (t *trial) delegate(lead *Peer, request node.Request) <-chan struct{} {
+	ended := make(chan struct{})
+	lead.listen(func(r report) {
 		if r.Ended {
 			close(ended)
-		} else {
+		} else if r.Event != nil {
 			t.emit(r.Event)
 		}
 	})
-	doomed.host.obey(order{Lead: &request})
+	lead.host.obey(order{Lead: &request})
+	return ended
+}
+
+// resume has the testnet's own lead go on with a job that another node began.
+func (t *trial) resume(ctx context.Context, request node.Request) (*node.Result, error) {
+	return t.net.Lead().Resume(ctx, t.job, node.Request{Options: request.Options})
+}
+
+// outliveLead has the doomed lead begin the job, and the testnet's own lead finish it.
+func (t *trial) outliveLead(ctx context.Context, request node.Request) (*node.Result, error) {
+	doomed := t.doomedLead
+	ended := t.delegate(doomed, request)
 	select {
 	case <-t.struck:
 	case <-ended:
@@ -204,7 +238,7 @@ func (t *trial) outliveLead(ctx context.Context, request node.Request) (*node.Re
 	}
 	select {
 	case <-t.struck:
-		return t.net.Lead().Resume(ctx, t.job, node.Request{Options: request.Options})
+		return t.resume(ctx, request)
 	default:
 		// The job failed before the lead did. Running it here brings out the error.
 		return t.net.Lead().Run(ctx, request)

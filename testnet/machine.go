@@ -28,7 +28,7 @@ func (s spec) openHome() (*member.Self, error) {
 	return member.Load(h)
 }
 
-// A machine is a node in this process, with the wrappers that make it slow, frozen or dead.
+// A machine is a node in this process, with the wrappers that make it slow, frozen, dead or a liar.
 type machine struct {
 	node   *node.Node
 	report func(report)
@@ -37,6 +37,7 @@ type machine struct {
 	links    links
 	throttle throttle
 	tripwire tripwire
+	liar     liar
 
 	life     context.Context
 	die      context.CancelFunc
@@ -98,6 +99,8 @@ func (m *machine) obey(o order) {
 	switch {
 	case o.SlowBy > 0:
 		m.throttle.setSlowBy(o.SlowBy)
+	case o.Plot != nil:
+		m.liar.begin(*o.Plot)
 	case o.Tripwire > 0:
 		m.tripwire.arm(o.Tripwire)
 	case o.Release:

@@ -36,6 +36,7 @@ type order struct {
 	Tripwire uint64        // after this many more samples, report and wait for Release
 	Release  bool          // remove the tripwire
 	Lead     *node.Request // run this job, reporting its events and its end
+	Plot     *plot         // lie from now on
 	Freeze   bool          // for systems that cannot stop a process
 	Thaw     bool
 }

@@ -20,7 +20,7 @@ type runner struct {
 
 func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, error) {
 	m, start := r.machine, time.Now()
-	result, err := r.inner.Run(ctx, first, end)
+	result, err := m.liar.run(ctx, r.inner, first, end)
 	if err != nil {
 		return nil, err
 	}

@@ -30,6 +30,7 @@ func jobFlags() []cli.Flag {
 		countFlag("factor", 0, 1, 1<<20, "start with `F` packets for each thread"),
 		countFlag("packets", 0, 1, 1<<30, "cut the job into `N` equal packets"),
 		&cli.StringFlag{Name: "max-packets", Usage: "offer `M` packets and count the first N to finish; auto picks M"},
+		auditFlag("replay this `SHARE` of other peers' work, like 0.05 or 5%; 0 trusts them", "about 2%"),
 	}
 }
 
@@ -73,7 +74,7 @@ func readRequest(c *cli.Context) (node.Request, error) {
 func readOptions(c *cli.Context) node.Options {
 	return readPlacement(c, node.Options{
 		Name: c.String("name"), Fresh: c.Bool("fresh"), Detach: c.Bool("detach"),
-		Factor: int(count(c, "factor")), Packets: int(count(c, "packets")),
+		Factor: int(count(c, "factor")), Packets: int(count(c, "packets")), Audit: readAudit(c),
 	})
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +29,9 @@ func resultText(r outcome) string {
 	}
 	if r.Replayed > 0 && !r.Partial {
 		fmt.Fprintf(&b, "\nVerified: %s computed again, with the same bits", quantity(r.Replayed, "sample"))
+		if r.Replayed < r.Samples {
+			fmt.Fprintf(&b, ". That is %g%% of them; --audit 1 replays all", math.Floor(1e4*float64(r.Replayed)/float64(r.Samples))/100)
+		}
 	}
 	facts := [][]string{{"seed", fmt.Sprint(r.Seed)}, {"digest", r.Digest}}
 	if r.Receipt != "" && !r.Partial {

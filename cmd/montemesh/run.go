@@ -43,6 +43,7 @@ montemesh resume bafy... --samples 4e9    # extend it, computing only the new pa
 		Flags: slices.Concat([]cli.Flag{
 			countFlag("samples", 0, 1, job.MaxSamples, "extend the job to `N` samples at each parameter point"),
 			&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
+			auditFlag("replay this `SHARE` of other peers' work and checkpoints; 0 trusts them", "about 2%"),
 		}, placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request := node.Request{Samples: count(c, "samples"), Options: readOptions(c)}
@@ -59,14 +60,16 @@ montemesh resume bafy... --samples 4e9    # extend it, computing only the new pa
 func verifyCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "verify",
-		Usage:       "check a receipt by computing its samples again",
+		Usage:       "check a receipt by computing some or all of its samples again",
 		ArgsUsage:   "CID",
 		Description: "montemesh verify bafy...\nmontemesh verify price.car    # a file from export",
-		Flags:       slices.Concat(machineFlags(), resultFlags()),
+		Flags: slices.Concat([]cli.Flag{
+			auditFlag("replay this `SHARE` of the samples; 1 replays all", "about 2%, and more for a second"),
+		}, machineFlags(), resultFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			return reportRun(c, con, func(events func(node.Event)) (*node.Result, error) {
 				return onJob(c, con, func(n *node.Node, id string) (*node.Result, error) {
-					return n.Verify(c.Context, id, node.Options{Events: events})
+					return n.Verify(c.Context, id, node.Options{Audit: readAudit(c), Events: events})
 				})
 			})
 		}),

@@ -72,6 +72,7 @@ montemesh swarm invite --guest --expires 2d`,
 				Flags:       []cli.Flag{viaFlag()},
 				Action:      withMember(swarmRevoke),
 			},
+			forgiveCommand(),
 		},
 	}
 }

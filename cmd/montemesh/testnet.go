@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -46,6 +47,8 @@ montemesh testnet run european --peers 500 --paced 10ms`,
 			countFlag("freeze", 0, 0, maxTestnetPeers, "stop `K` peers in mid-run, with their connections open"),
 			countFlag("slow", 0, 0, maxTestnetPeers, "slow `K` peers down"),
 			&cli.Float64Flag{Name: "slow-by", Value: testnet.DefaultSlowBy, Usage: "make a slow peer take `X` times as long"},
+			countFlag("liars", 0, 0, maxTestnetPeers, "make `K` peers return wrong results"),
+			&cli.StringFlag{Name: "lie", Usage: fmt.Sprintf("have every liar tell this `KIND` of lie: %v", testnet.Lies), DefaultText: "several"},
 			&cli.BoolFlag{Name: "kill-lead", Usage: "kill the lead in mid-run, delete its home, and resume on another node"},
 			countFlag("threads", 0, 0, maxThreads, "let the lead compute on `N` threads"),
 		}, jobFlags(), resultFlags()),
@@ -61,6 +64,7 @@ func runOnTestnet(c *cli.Context, con *console) error {
 	faults := testnet.Faults{
 		Kill: int(count(c, "kill")), Freeze: int(count(c, "freeze")), KillLead: c.Bool("kill-lead"),
 		Slow: int(count(c, "slow")), SlowBy: c.Float64("slow-by"),
+		Liars: int(count(c, "liars")), Lie: testnet.Lie(strings.ToLower(c.String("lie"))),
 	}
 	if err := faults.Check(int(count(c, "peers"))); err != nil {
 		return err

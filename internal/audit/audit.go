@@ -71,7 +71,7 @@ func (a *Auditor) Observe(claim Claim, outlook Outlook) {
 	by := a.author(claim.Author)
 	by.samples += float64(claim.Len())
 	by.allowance = outlook.Allowance
-	picked := a.rng.Float64() < a.share
+	picked := a.rng.Float64() < a.share || outlook.Endless && !by.checked
 	if picked {
 		a.check(claim)
 	} else {
@@ -113,11 +113,11 @@ func (a *Auditor) Finish() {
 // Conclude is Finish for one author.
 func (a *Auditor) Conclude(name string) { a.checkNewcomer(a.author(name), 1) }
 
-// Awaited yields the author of each replay that is outstanding.
-func (a *Auditor) Awaited() iter.Seq[string] {
-	return func(yield func(string) bool) {
+// Open yields the claims whose replays are outstanding.
+func (a *Auditor) Open() iter.Seq[Claim] {
+	return func(yield func(Claim) bool) {
 		for _, r := range a.open {
-			if !yield(r.Author) {
+			if !yield(r.Claim) {
 				return
 			}
 		}
@@ -150,7 +150,7 @@ func (a *Auditor) Judge(r *Replay, result *tally.Tally, helpers []Claim) (guilty
 		a.ask(&Replay{Claim: r.Claim, Own: true, suspect: r.suspect})
 		r.suspect = nil
 		for _, helper := range helpers {
-			if helper.Tally != nil && !a.authors[helper.Author].caught {
+			if helper.Tally != nil && !a.author(helper.Author).caught {
 				a.Demand(helper)
 			}
 		}
@@ -161,7 +161,7 @@ func (a *Auditor) Judge(r *Replay, result *tally.Tally, helpers []Claim) (guilty
 		a.screen.widen(r.suspect)
 	}
 	for _, helper := range helpers {
-		by := a.authors[helper.Author]
+		by := a.author(helper.Author)
 		by.vouched = append(by.vouched[max(0, len(by.vouched)+1-rememberedVouches):], r.Claim)
 	}
 	a.settle(r)
@@ -200,7 +200,7 @@ func (a *Auditor) Withdraw(name string, samples ledger.Set) {
 
 // check asks for a replay. When everything is replayed, a liar's friend must not be the one to do it.
 func (a *Auditor) check(claim Claim) *Replay {
-	a.authors[claim.Author].checked = true
+	a.author(claim.Author).checked = true
 	return a.ask(&Replay{Claim: claim, Own: a.share >= 1})
 }
 

@@ -22,8 +22,11 @@ const (
 // An Outlook says how far the job has come. A newcomer's probation ends with the job, or when its
 // time is up.
 type Outlook struct {
-	// Done is the share of the job that is merged, or 0 if there is no telling.
+	// Done is the share of the job that is merged.
 	Done float64
+	// Endless says that there is no telling when the job ends, and that Finish will never come. A
+	// worker's first part is then checked at once.
+	Endless bool
 	// Age is the time on any monotonic clock, and Probation the longest that probation lasts.
 	Age, Probation time.Duration
 	// Allowance is how many samples the author's extra checks may take in all.

@@ -42,7 +42,7 @@ func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello)
 	}
 	if why := c.host.Bans.Reason(peer.Member.ID); why != "" {
 		conn.End(&protocol.Bye{Reason: protocol.Excluded, Text: protocol.Clip(why)})
-		c.noteRefusal(r, fmt.Errorf("%s; `montemesh swarm forgive %s` lets it back", why, peer.Member.ID), true)
+		c.noteRefusal(r, fmt.Errorf("%s; `montemesh swarm forgive %s` lets it back", why, peer.Member.ID.Short()), true)
 		return
 	}
 	r.rank = c.task.Submission.Rank(peer)

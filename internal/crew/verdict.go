@@ -9,6 +9,7 @@ import (
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/ledger"
+	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/protocol"
 )
@@ -40,7 +41,7 @@ func (c *Crew) convict(now time.Duration, verdict sched.Convict) {
 		}
 	}
 	c.afterwards = append(c.afterwards, func() {
-		if err := c.host.Bans.Add(peer.Member, evidence); err != nil {
+		if err := c.host.Bans.Add(member.Ban{Member: peer.Member, Peer: verdict.Worker, Reason: evidence}); err != nil {
 			c.task.Events(event.Warning{Text: fmt.Sprintf("cannot remember that %s was excluded: %v", board.NameOf(peer), err)})
 		}
 	})

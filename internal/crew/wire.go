@@ -48,7 +48,7 @@ func parseReport(m *protocol.Report) (sched.Report, error) {
 }
 
 func accountMessage(a sched.Account) *protocol.Account {
-	m := &protocol.Account{Traced: a.Traced, Found: a.Found}
+	m := &protocol.Account{Caught: a.Caught, Traced: a.Traced, Found: a.Found}
 	for _, r := range a.Retracted {
 		m.Retracted = append(m.Retracted, [2]uint64{r.First, r.End})
 	}
@@ -56,7 +56,7 @@ func accountMessage(a sched.Account) *protocol.Account {
 }
 
 func parseAccount(m *protocol.Account) sched.Account {
-	a := sched.Account{Traced: m.Traced, Found: m.Found}
+	a := sched.Account{Caught: m.Caught, Traced: m.Traced, Found: m.Found}
 	for _, r := range m.Retracted {
 		a.Retracted = append(a.Retracted, ledger.Range{First: r[0], End: r[1]})
 	}

@@ -47,6 +47,8 @@ type Outcome struct {
 	Figures  protocol.Figures
 	// Resumed counts the samples that were not computed for this request.
 	Resumed uint64
+	// Replayed counts those that Verify computed again.
+	Replayed uint64
 }
 
 // Run sees a job through until it ends or the context does. A job that fails after it has started

@@ -10,16 +10,23 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/montemesh/montemesh/internal/audit"
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/crew"
 	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/ledger"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
 )
 
-// Verify computes every sample of a checkpoint again, and compares the tallies bit for bit.
-func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, events event.Sink) (*Outcome, error) {
+// verifyTime is how long Verify goes on replaying beyond the default share, so that a small receipt
+// is checked in full.
+const verifyTime = time.Second
+
+// Verify computes some of a checkpoint's samples again, and compares the tallies bit for bit. Of the
+// terms it uses Audit.
+func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, terms job.Terms, events event.Sink) (*Outcome, error) {
 	program, err := compute.NewProgram(snapshot.Job)
 	if err != nil {
 		return nil, err
@@ -36,23 +43,30 @@ func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, events e
 		return nil, err
 	}
 
-	leaves := slices.Collect(book.Ledger.Leaves(ledger.All))
-	var next atomic.Int64
+	leaves, chosen := audit.Choose(slices.Collect(book.Ledger.Leaves(ledger.All)), terms.AuditShare(audit.DefaultShare))
+	began := time.Now()
+	wanted := func(i int) bool {
+		return i < chosen || i < len(leaves) && terms.Audit == 0 && time.Since(began) < verifyTime
+	}
+	var next, replayed atomic.Uint64
 	progress := replayProgress(snapshot, events)
 	group, ctx := errgroup.WithContext(ctx)
 	for range max(s.Host.Machine.Threads(), 1) {
 		group.Go(func() error {
 			runner := s.Host.NewRunner(program)
-			for i := next.Add(1); i <= int64(len(leaves)); i = next.Add(1) {
-				if err := replay(ctx, runner, book, leaves[i-1]); err != nil {
+			for i := next.Add(1) - 1; wanted(int(i)); i = next.Add(1) - 1 {
+				if err := replay(ctx, runner, book, leaves[i]); err != nil {
 					return err
 				}
-				progress(leaves[i-1].Len())
+				replayed.Add(leaves[i].Len())
+				progress(leaves[i].Len())
 			}
 			return nil
 		})
 	}
-	return outcome, group.Wait()
+	err = group.Wait()
+	outcome.Replayed = replayed.Load()
+	return outcome, err
 }
 
 func replay(ctx context.Context, runner sim.Runner, book *store.Book, leaf ledger.Leaf) error {

@@ -53,8 +53,8 @@ func (s *Scheduler) Adopt(now time.Duration, from string, other *ledger.Ledger) 
 // Unaudited names a node whose checkpoint is in the ledger and has yet to pass its audit, or is "".
 func (s *Scheduler) Unaudited() (from string) {
 	if s.checks.auditor != nil {
-		for author := range s.checks.auditor.Awaited() {
-			if from, ok := strings.CutPrefix(author, checkpointOf); ok {
+		for claim := range s.checks.auditor.Open() {
+			if from, ok := strings.CutPrefix(claim.Author, checkpointOf); ok {
 				return from
 			}
 		}

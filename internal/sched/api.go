@@ -113,6 +113,8 @@ type Reject struct {
 type Account struct {
 	// Retracted holds the samples in which a caught member of its pool had a hand.
 	Retracted []ledger.Range
+	// Caught names those members. The node above reports them, and acts on nobody's word.
+	Caught []string
 	// Traced answers a Convict, and Found says that a member of the pool was to blame.
 	Traced, Found bool
 }

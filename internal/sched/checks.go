@@ -41,12 +41,15 @@ type checks struct {
 	backlog  uint64
 	replayed uint64
 	excluded []string
+	strikes  map[string]int // each relay's convictions
+	// hearsay holds whom each relay says it has excluded.
+	hearsay map[string][]string
 	// adopted holds the samples that each checkpoint source brought, and nil for one that lied.
 	adopted map[string]*ledger.Set
 }
 
 func newChecks(config Config, share float64) checks {
-	c := checks{adopted: map[string]*ledger.Set{}}
+	c := checks{strikes: map[string]int{}, hearsay: map[string][]string{}, adopted: map[string]*ledger.Set{}}
 	if config.Audit > 0 {
 		c.auditor = audit.New(share, config.Secret)
 	}
@@ -63,7 +66,7 @@ func (s *Scheduler) audit(w *worker, part ledger.Part) {
 		return
 	}
 	// A relay gets to know its own pool, so it is allowed for as one node.
-	outlook := audit.Outlook{Age: s.now, Probation: relayProbation, Allowance: s.allowance(w.Threads) / float64(1+w.Pool)}
+	outlook := audit.Outlook{Endless: s.relay != nil, Age: s.now, Probation: relayProbation, Allowance: s.allowance(w.Threads) / float64(1+w.Pool)}
 	if s.relay == nil {
 		size := s.config.Samples
 		if s.quorum == nil {

@@ -27,7 +27,7 @@ var laws = []func(float64) float64{
 }
 
 // chaos makes a job of a few seconds on a small mesh, and a schedule of faults to strike it.
-func chaos(seed uint64) *mesh {
+func chaos(seed uint64, auditShares ...float64) *mesh {
 	m := newMesh(seed, 1, 0)
 	w := &m.world
 	peers := 1 + m.rng.IntN(10)
@@ -35,7 +35,7 @@ func chaos(seed uint64) *mesh {
 	m.model.cost = oneOf(w, 2*time.Nanosecond, time.Microsecond, time.Millisecond, 100*time.Millisecond, 10*time.Second)
 	m.config.Samples = uint64(peers)*uint64(length/m.model.cost) + 1 + m.rng.Uint64N(uint64(peers))
 	m.config.Factor, m.config.FanIn = oneOf(w, 0, 1, 16), oneOf(w, 0, 0, 2, 3)
-	m.config.Width, m.config.Audit = oneOf[uint64](w, 1, 16), oneOf(w, 0, audit.DefaultShare, audit.DefaultShare, 0.3)
+	m.config.Width, m.config.Audit = oneOf[uint64](w, 1, 16), oneOf(w, auditShares...)
 	m.config.Batch = m.config.Width * oneOf[uint64](w, 1, 512)
 	switch packets := min(1+m.rng.Uint64N(40), m.config.Samples); m.rng.IntN(8) {
 	case 0:
@@ -92,7 +92,7 @@ func (m *mesh) strike() {
 		victim.up.cut()
 	case kind == 5:
 		m.leader.freeze(d)
-	case kind == 6:
+	case kind == 6 && !m.immortalLead:
 		m.killLead(m.upTo(300*time.Millisecond), m.upTo(time.Second))
 	case kind == 7:
 		victim.epoch += m.upTo(time.Hour)
@@ -104,7 +104,7 @@ func (m *mesh) strike() {
 // Whatever goes wrong, each sample counts exactly once, the job ends, and nobody honest is blamed.
 func TestFaultSchedules(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*schedules; seed++ {
-		m := chaos(seed)
+		m := chaos(seed, 0, audit.DefaultShare, audit.DefaultShare, 0.3)
 		err := m.run(time.Hour)
 		if err == nil && (len(m.excluded) > 0 || m.rejected) {
 			err = fmt.Errorf("honest nodes were blamed: %v", m.excluded)

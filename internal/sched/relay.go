@@ -118,13 +118,14 @@ func (r *Relay) report(t *taken) (last bool) {
 			failure = f
 		}
 	}
-	if !r.work.book.Covers(rest) && r.now-t.reported < packetTime {
+	ready := r.cleared(rest)
+	if (ready != rest || !r.work.book.Covers(rest)) && r.now-t.reported < packetTime {
 		return false
 	}
 	for {
 		report := Report{Packet: t.ID}
-		for len(report.Parts) < MaxParts && !rest.Empty() {
-			part, ok := r.merged(rest, t.Grain)
+		for len(report.Parts) < MaxParts && rest.First < ready.End {
+			part, ok := r.merged(rest.Intersect(ready), t.Grain)
 			if !ok {
 				break
 			}
@@ -142,6 +143,19 @@ func (r *Relay) report(t *taken) (last bool) {
 			return report.Last
 		}
 	}
+}
+
+// cleared returns what of rest precedes any part that is being replayed. The job could end before a
+// lie that had gone above was retracted.
+func (r *Relay) cleared(rest ledger.Range) ledger.Range {
+	if r.checks.auditor != nil {
+		for claim := range r.checks.auditor.Open() {
+			if claim.Overlaps(rest) {
+				rest.End = max(claim.First, rest.First)
+			}
+		}
+	}
+	return rest
 }
 
 // merged returns the longest finished part with which rest begins.

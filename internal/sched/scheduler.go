@@ -93,7 +93,7 @@ func (s *Scheduler) Join(now time.Duration, info Worker) {
 	info.Pool = min(max(info.Pool, 0), MaxThreads)
 	w := s.workers[info.ID]
 	if w == nil {
-		w = &worker{open: map[uint64]*packet{}, heard: now, pausedUntil: now}
+		w = &worker{open: map[uint64]*packet{}, heard: now, pausedUntil: now, forgetful: s.meter.pools[info.ID] > 0}
 		s.workers[info.ID], s.order = w, append(s.order, w)
 	}
 	if info.Pool > 0 && !w.isRelay() {

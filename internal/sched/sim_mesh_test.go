@@ -24,6 +24,7 @@ type mesh struct {
 	// tamper changes a relay's report.
 	tamper          func(sched.Report)
 	checkInvariants bool
+	immortalLead    bool
 
 	leader *node
 	book   *ledger.Ledger

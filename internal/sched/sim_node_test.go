@@ -33,6 +33,7 @@ type node struct {
 	via       *node // the only node that it can reach, if not the lead
 	announced sched.Worker
 	down      map[string]*link
+	shunned   map[string]bool
 	boss      *sched.Scheduler
 	relay     *sched.Relay
 	stepping  bool
@@ -231,7 +232,7 @@ func (n *node) carryOut(s *sched.Scheduler, action sched.Action) {
 		}
 	case sched.Convict:
 		if a.Excluded {
-			n.excluded[a.Worker] = true
+			n.shun(a.Worker)
 		} else if l := n.down[a.Worker]; l != nil {
 			l.toChild(func() {
 				l.child.relay.Trace(a.Range)
@@ -240,6 +241,17 @@ func (n *node) carryOut(s *sched.Scheduler, action sched.Action) {
 		}
 	case sched.Reject:
 		n.rejected = true
+	}
+}
+
+func (n *node) shun(id string) {
+	if n.excluded[id] = true; n.shunned == nil {
+		n.shunned = map[string]bool{}
+	}
+	n.shunned[id] = true
+	if l := n.down[id]; l != nil {
+		l.closeAtParent()
+		l.cut()
 	}
 }
 
@@ -272,7 +284,7 @@ func (n *node) trimmed(a sched.Trim) {
 }
 
 func (n *node) describe() sched.Worker {
-	w := sched.Worker{ID: n.id, Threads: n.threads, CanRelay: true}
+	w := sched.Worker{ID: n.id, Threads: n.threads, CanRelay: n.lie == nil}
 	if n.relay != nil {
 		w.Threads, w.Pool = n.relay.Capacity()
 	}
@@ -299,8 +311,14 @@ func (n *node) announce() {
 // connect asks another node for work, which may send it further down.
 func (n *node) connect(to *node, insist bool) {
 	n.later(2*n.latency, func() {
-		if to.dead || to.frozen || to != n.leader && to.up == nil || n.excluded[n.id] {
+		if to.dead || to.frozen || to != n.leader && to.up == nil {
 			n.reconnect()
+			return
+		}
+		if to.shunned[n.id] {
+			if to != n.leader {
+				n.connect(n.leader, true)
+			}
 			return
 		}
 		if to.boss == nil {
@@ -326,14 +344,11 @@ func (n *node) connect(to *node, insist bool) {
 }
 
 func (n *node) reconnect() {
-	if n.excluded[n.id] {
-		return
-	}
 	n.later(100*time.Millisecond+n.upTo(500*time.Millisecond), n.join)
 }
 
 func (n *node) join() {
-	if n.via != nil && !n.via.dead && !n.excluded[n.via.id] {
+	if n.via != nil && !n.via.dead && !n.leader.shunned[n.via.id] {
 		n.connect(n.via, true)
 	} else {
 		n.connect(n.leader, false)

@@ -2,7 +2,6 @@ package sched
 
 import (
 	"maps"
-	"slices"
 	"time"
 )
 
@@ -20,7 +19,7 @@ type Stats struct {
 	Rate float64
 	// Pools holds the largest pool that each relay has had.
 	Pools map[string]int
-	// Excluded lists the workers that were caught, and Replayed counts the samples of all replays.
+	// Excluded lists the workers that were caught here or by a relay, and Replayed counts the samples of all replays.
 	Excluded []string
 	Replayed uint64
 }
@@ -32,7 +31,7 @@ func (s *Scheduler) Stats(now time.Duration) Stats {
 	stats := Stats{
 		Threads:  s.threads,
 		Pools:    maps.Clone(m.pools),
-		Excluded: slices.Clone(s.checks.excluded),
+		Excluded: s.caught(),
 		Replayed: s.checks.replayed,
 	}
 	for _, w := range s.order {

@@ -36,5 +36,5 @@ func (r *Relay) Accounts() (account Account, ok bool) {
 		r.account.Traced, r.account.Found = true, len(r.retracted.Inside(r.accused)) > 0
 	}
 	account, r.account = r.account, Account{}
-	return account, account.Traced || len(account.Retracted) > 0
+	return account, account.Traced || len(account.Retracted)+len(account.Caught) > 0
 }

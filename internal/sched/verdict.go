@@ -14,13 +14,12 @@ func (s *Scheduler) convict(author string, r ledger.Range) {
 	}
 	s.dropWork(author)
 	w, pool := s.workers[author], s.meter.pools[author]
-	switch {
+	switch s.checks.strikes[author]++; {
 	case pool == 0:
 		s.exclude(Convict{Worker: author, Range: r})
-	case w == nil:
-	case w.strikes >= pool:
+	case s.checks.strikes[author] > pool:
 		s.exclude(Convict{Worker: author, Range: r, Relay: true})
-	default:
+	case w != nil && !w.forgetful:
 		s.suspend(w, r)
 	}
 }
@@ -48,7 +47,26 @@ func (s *Scheduler) shutOut(id string) bool {
 	}
 	s.Leave(s.now, id)
 	s.checks.excluded = append(s.checks.excluded, id)
+	delete(s.checks.hearsay, id)
+	s.passOn(id)
 	return true
+}
+
+// passOn tells the node above a relay who was caught in its pool.
+func (s *Scheduler) passOn(caught ...string) {
+	if s.relay != nil {
+		s.relay.account.Caught = append(s.relay.account.Caught, caught...)
+	}
+}
+
+// caught lists the workers that were excluded here, and those that relays in good standing have excluded.
+func (s *Scheduler) caught() []string {
+	caught := slices.Clone(s.checks.excluded)
+	for _, names := range s.checks.hearsay {
+		caught = append(caught, names...)
+	}
+	slices.Sort(caught)
+	return slices.Compact(caught)
 }
 
 func (s *Scheduler) exclude(verdict Convict) {
@@ -59,7 +77,6 @@ func (s *Scheduler) exclude(verdict Convict) {
 
 // suspend takes a relay off the job until it has accounted for a wrong result.
 func (s *Scheduler) suspend(w *worker, r ledger.Range) {
-	w.strikes++
 	w.suspended, w.accusedOf = true, r
 	for _, p := range slices.Clone(w.queue) {
 		s.cancel(p)
@@ -75,6 +92,12 @@ func (s *Scheduler) Account(now time.Duration, id string, account Account) {
 	if w == nil || s.checks.auditor == nil {
 		return
 	}
+	// A relay cannot have caught more nodes than it has had.
+	room := max(s.meter.pools[id]-len(s.checks.hearsay[id]), 0)
+	named := account.Caught[:min(len(account.Caught), room)]
+	s.checks.hearsay[id] = append(s.checks.hearsay[id], named...)
+	s.passOn(named...)
+
 	var retracted ledger.Set
 	for _, r := range account.Retracted {
 		retracted.Add(r)

@@ -32,7 +32,8 @@ type worker struct {
 	// A relay is suspended from a conviction until it has traced the result that it is accused of.
 	suspended bool
 	accusedOf ledger.Range
-	strikes   int
+	// forgetful says that it relayed before it last left, and cannot trace what it reported then.
+	forgetful bool
 }
 
 func (w *worker) isRelay() bool { return w.Pool > 0 }
