@@ -14,7 +14,7 @@ func TestSimplifyingKeepsBitsAndRangesHold(t *testing.T) {
 	for _, i := range []int64{0, 1, -1, 2, 3, 5, 7, 8, -9, 63, 64, 1000, 1<<31 - 1, 1 << 32, 1 << 62, math.MaxInt64, math.MinInt64} {
 		pools[Int] = append(pools[Int], uint64(i))
 	}
-	for _, f := range []float64{0, math.Copysign(0, -1), 1, -1, 0.5, 4, -2.5, 1e-310, 1e300, 0x1p63, math.Inf(1), math.Inf(-1), math.NaN()} {
+	for _, f := range []float64{0, math.Copysign(0, -1), 1, -1, 0.5, 0.1, 1.1, 1.5, 2, 4, -2.5, 1e-310, 1e300, 0x1p63, math.Inf(1), math.Inf(-1), math.NaN()} {
 		pools[Float] = append(pools[Float], word(f))
 	}
 	for range 3000 {

@@ -27,7 +27,8 @@ func (g *Graph) Shape(key *rngstreams.Key, op Op, bits, sample, k *Value) *Value
 	// spread makes a number in [from, 2*from) of the top bits, and takes less away.
 	spread := func(from, less float64) *Value {
 		fraction := g.Op(Shr, bits, g.Int(12))
-		return g.Op(FSub, g.Op(FromBits, g.Op(Or, fraction, g.Const(Int, word(from)))), g.Float(less))
+		x := g.Op(FromBits, g.Op(Or, fraction, g.Const(Int, word(from))))
+		return g.Op(FSub, g.Op(Within, x, g.Float(from), g.Float(2*from)), g.Float(less))
 	}
 	ziggurat := func(layers *Table, point, size *Value, finish func(sample, k uint64) float64) *Value {
 		base, addend := SplitAddend(k) // so that the usual case need not compute k

@@ -9,6 +9,8 @@ import (
 // constant comes second.
 func (g *Graph) simplify(op Op, a, b, c *Value) *Value {
 	switch op {
+	case FLess, FLessEq:
+		return g.simplifyComparison(op, a, b)
 	case FAdd, FSub, FMul, FDiv, FNeg, FAbs, FEq, FFloor, FCeil, FTrunc, FRound:
 		return g.simplifyFloat(op, a, b)
 	case Add, Sub, Mul, FloorDiv, FloorMod, Shl, Shr, Sar, Less, Eq:
@@ -47,9 +49,13 @@ func (g *Graph) simplifyFloat(op Op, a, b *Value) *Value {
 		if isConst(b, 0) && (a.Range.Low > 0 || a.Op == DrawUniform || a.Op == DrawExponential) {
 			return a
 		}
+		return g.fuseExactProduct(a, b)
 	case FSub:
 		if isConst(b, 0) {
 			return a
+		}
+		if b.IsConst() {
+			return g.fuseExactProduct(a, g.Op(FNeg, b))
 		}
 	case FMul:
 		if isConst(b, word(1)) {
@@ -75,6 +81,42 @@ func (g *Graph) simplifyFloat(op Op, a, b *Value) *Value {
 		if a.Op == IntToFloat || FFloor <= a.Op && a.Op <= FRound {
 			return a
 		}
+	}
+	return nil
+}
+
+// fractionOf returns x if v is a uniform in the making: x - 1, for an x from 1 to 2.
+func fractionOf(v *Value) *Value {
+	if v.Op == FSub && isConst(v.Args[1], word(1)) && v.Args[0].Range.Low >= 1 && v.Args[0].Range.High <= 2 && !v.Args[0].Range.NaN {
+		return v.Args[0]
+	}
+	return nil
+}
+
+// fuseExactProduct returns product + addend as one operation, if the product is exact.
+func (g *Graph) fuseExactProduct(product, addend *Value) *Value {
+	if product.Op != FMul || !product.Args[1].IsConst() || !product.Range.finite() {
+		return nil
+	}
+	x, scale := product.Args[0], product.Args[1]
+	if fraction, exponent := math.Frexp(scale.Float()); math.Abs(fraction) != 0.5 || exponent < 1 {
+		return nil
+	}
+	return g.Op(FMA, x, scale, addend)
+}
+
+// simplifyComparison compares a uniform's x with the constant moved up by 1, rounded so as to keep the answer.
+func (g *Graph) simplifyComparison(op Op, a, b *Value) *Value {
+	moved := func(c *Value, round func(float64) float64) *Value { return g.Float(1 + round(c.Float()*0x1p52)/0x1p52) }
+	up, down := math.Ceil, math.Floor
+	if op == FLessEq {
+		up, down = down, up
+	}
+	switch {
+	case fractionOf(a) != nil && b.IsConst() && b.Range.Below(1):
+		return g.Op(op, fractionOf(a), moved(b, up))
+	case fractionOf(b) != nil && a.IsConst() && a.Range.Below(1):
+		return g.Op(op, moved(a, down), fractionOf(b))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"math"
 	"runtime"
 	"slices"
 	"unsafe"
@@ -15,14 +16,16 @@ type avx2 struct {
 	wideAES bool // the CPU has VAES
 }
 
-const (
-	vectorBytes = 32
-	// copies is how many vectors a pass of a kernel's loop takes through each instruction in turn.
-	// Independent neighbours hide the instructions' latency.
-	copies       = 4
-	passBytes    = copies * vectorBytes
-	lanesPerPass = passBytes / 8
-)
+const vectorBytes = 32
+
+// copiesFor returns how many vectors a pass of a kernel's loop takes. A short kernel needs four to
+// hide its instructions' latency. A long one has work enough, and too few registers for four.
+func copiesFor(instructions int) int {
+	if instructions < 80 {
+		return 4
+	}
+	return 2
+}
 
 // The general registers of a kernel. The first four are its arguments.
 const (
@@ -34,13 +37,13 @@ const (
 func (b avx2) kernels(specs []*kernelSpec, key *rngstreams.Key, firstTemporary int) ([]kernel, int, error) {
 	type selected struct {
 		ahead, rest []*instruction
-		bufferSize  int
+		buffered    int
 	}
 	code := make([]selected, len(specs))
 	data := &kernelData{offsets: map[[4]uint64]int{}}
 	for i, spec := range specs {
 		ahead, rest := splitAhead(spec)
-		code[i] = selected{b.selectInstructions(ahead, key), b.selectInstructions(rest, key), len(ahead.stores) * passBytes}
+		code[i] = selected{b.selectInstructions(ahead, key), b.selectInstructions(rest, key), len(ahead.stores)}
 		data.collect(code[i].ahead)
 		data.collect(code[i].rest)
 	}
@@ -51,7 +54,7 @@ func (b avx2) kernels(specs []*kernelSpec, key *rngstreams.Key, firstTemporary i
 	for i := range specs {
 		starts[i] = len(asm.Code)
 		e := &emitter{registers: registers{asm: &asm, spillEnd: firstTemporary * 8}, data: data}
-		e.emitKernel(code[i].ahead, code[i].rest, code[i].bufferSize)
+		e.emitKernel(code[i].ahead, code[i].rest, code[i].buffered)
 		size = max(size, e.spillEnd/8)
 	}
 	executable, err := x86.Load(asm.Code)
@@ -98,6 +101,7 @@ func address(words []uint64) uint64 { return uint64(uintptr(unsafe.Pointer(&word
 // An emitter writes one kernel.
 type emitter struct {
 	registers
+	copies int
 	data   *kernelData
 	inputs map[x86.Operand]*vector // by the place where they arrive
 	table  *ir.Table               // in tableReg
@@ -106,13 +110,17 @@ type emitter struct {
 // An action is an instruction on one of the copies.
 type action struct {
 	*instruction
-	copy   int
-	result *vector
-	args   []*vector
+	copy    int
+	result  *vector
+	args    []*vector
+	unit    unit
+	latency int
 }
 
-func (e *emitter) emitKernel(ahead, rest []*instruction, bufferSize int) {
-	asm := e.asm
+func (e *emitter) emitKernel(ahead, rest []*instruction, buffered int) {
+	e.copies = copiesFor(len(ahead) + len(rest))
+	asm, passBytes := e.asm, int32(e.copies*vectorBytes)
+	bufferSize := buffered * int(passBytes)
 	asm.Set(poolReg, address(e.data.pool))
 	asm.General(x86.MOV, bitmapReg, x86.R(controlReg))
 	asm.General(x86.LEA, bufferReg, x86.Mem(controlReg, e.spillEnd))
@@ -124,15 +132,21 @@ func (e *emitter) emitKernel(ahead, rest []*instruction, bufferSize int) {
 	asm.General(x86.XCHG, bufferReg, x86.R(nextBufferReg))
 	asm.Immediate(x86.ADD, x86.R(frameReg), passBytes)
 	asm.Immediate(x86.ADD, x86.R(scratchReg), passBytes)
-	asm.Immediate(x86.ADD, x86.R(bitmapReg), lanesPerPass/8)
-	asm.Immediate(x86.SUB, x86.R(countReg), lanesPerPass)
+	asm.Immediate(x86.ADD, x86.R(bitmapReg), passBytes/64)
+	asm.Immediate(x86.SUB, x86.R(countReg), passBytes/8)
 	asm.Aim(asm.Jump(x86.Greater), top)
 	asm.Return()
 }
 
 func (e *emitter) emitPass(code []*instruction) {
 	e.table = nil
-	for now, a := range e.unroll(code) {
+	actions := schedule(e.unroll(code))
+	for now, a := range actions {
+		for _, v := range a.args {
+			v.uses = append(v.uses, now)
+		}
+	}
+	for now, a := range actions {
 		e.begin(now, a.args)
 		e.emit(a)
 		e.finish(a.args)
@@ -140,8 +154,8 @@ func (e *emitter) emitPass(code []*instruction) {
 }
 
 // place returns where one copy of the instruction's column is.
-func (in *instruction) place(copy int) x86.Operand {
-	offset, buffer := copy*vectorBytes, bufferReg
+func (e *emitter) place(in *instruction, copy int) x86.Operand {
+	offset, passBytes, buffer := copy*vectorBytes, e.copies*vectorBytes, bufferReg
 	if in.ahead {
 		buffer = nextBufferReg
 	}
@@ -157,32 +171,35 @@ func (in *instruction) place(copy int) x86.Operand {
 	return x86.Mem([]x86.Reg{inFrame: frameReg, inScratch: scratchReg}[in.column.area], in.column.index*stride*8+offset)
 }
 
-// unroll repeats each instruction for each copy, and tells every vector when it will be used.
-func (e *emitter) unroll(code []*instruction) []action {
+// unroll repeats each instruction for each copy.
+func (e *emitter) unroll(code []*instruction) []*action {
 	e.inputs = map[x86.Operand]*vector{}
-	results := make(map[*instruction][copies]*vector, len(code))
-	actions := make([]action, 0, copies*len(code))
+	results := make(map[*instruction][4]*vector, len(code))
+	actions := make([]*action, 0, e.copies*len(code))
 	for _, in := range code {
-		var vectors [copies]*vector
-		for c := range vectors {
+		var vectors [4]*vector
+		for c := range e.copies {
 			switch {
 			case in.form == formConstant && c > 0:
 				vectors[c] = vectors[0]
+				continue
 			case in.form == formConstant:
 				vectors[c] = &vector{home: x86.Mem(poolReg, e.data.offsets[in.words]), inMemory: true}
+				continue
 			case in.form == formInput:
-				vectors[c] = &vector{home: in.place(c), inMemory: true}
+				vectors[c] = &vector{home: e.place(in, c), inMemory: true}
 				e.inputs[vectors[c].home] = vectors[c]
-			default:
-				vectors[c] = &vector{}
-				a := action{instruction: in, copy: c, result: vectors[c]}
-				for _, arg := range in.args {
-					if arg != nil {
-						v := results[arg][c]
-						a.args, v.uses = append(a.args, v), append(v.uses, len(actions))
-					}
+				continue
+			case in.form != formFlag || c%2 == 0: // two copies' flags make one byte
+				vectors[c] = &vector{readyAt: math.MaxInt}
+				unit, latency := in.timing()
+				actions = append(actions, &action{instruction: in, copy: c, result: vectors[c], unit: unit, latency: latency})
+			}
+			for _, arg := range in.args {
+				if a := actions[len(actions)-1]; arg != nil {
+					a.args = append(a.args, results[arg][c])
+					results[arg][c].readers++
 				}
-				actions = append(actions, a)
 			}
 		}
 		results[in] = vectors
@@ -197,7 +214,7 @@ func (in *instruction) immediates() []byte {
 	return []byte{byte(in.immediate)}
 }
 
-func (e *emitter) emit(a action) {
+func (e *emitter) emit(a *action) {
 	asm, first := e.asm, a.args[0]
 	switch a.form {
 	case formUnary:
@@ -226,7 +243,7 @@ func (e *emitter) emit(a action) {
 	case formPairs:
 		e.emitPairs(a)
 	case formStore:
-		to := a.place(a.copy)
+		to := e.place(a.instruction, a.copy)
 		if old := e.inputs[to]; old != nil && old.home == to {
 			e.rescue(old)
 		}
@@ -237,7 +254,7 @@ func (e *emitter) emit(a action) {
 }
 
 // emitFMA chooses the operand to overwrite: if it can, one that is not needed again.
-func (e *emitter) emitFMA(a action) {
+func (e *emitter) emitFMA(a *action) {
 	x, y, addend := a.args[0], a.args[1], a.args[2]
 	if e.expendable(y) || !e.expendable(x) && !y.inRegister {
 		x, y = y, x
@@ -253,7 +270,7 @@ func (e *emitter) emitFMA(a action) {
 	e.asm.Vector(x86.VFMADDPD(order, byte(a.immediate)), x86.YMM, e.overwrite(operands[0], a.result), second, third)
 }
 
-func (e *emitter) emitPairs(a action) {
+func (e *emitter) emitPairs(a *action) {
 	if e.table != a.table {
 		e.table = a.table
 		e.asm.Set(tableReg, address(a.table.Words))
@@ -267,20 +284,14 @@ func (e *emitter) emitPairs(a action) {
 	e.asm.Vector(x86.VINSERTF128, x86.YMM, pairs, pairs, x86.Word(tableReg, x86.BX, 0), 1)
 }
 
-// emitFlag collects the copies' masks in AX, and stores them after the last.
-func (e *emitter) emitFlag(a action) {
-	mask := x86.R(e.load(a.args[0]))
-	if a.copy == 0 {
-		e.asm.Vector(x86.VMOVMSKPD, x86.YMM, x86.AX, 0, mask)
-		return
-	}
-	e.asm.Vector(x86.VMOVMSKPD, x86.YMM, x86.BX, 0, mask)
-	e.asm.Shift(x86.SHL, x86.BX, byte(4*a.copy))
+// emitFlag stores the masks of two copies, which make a byte of the bitmap.
+func (e *emitter) emitFlag(a *action) {
+	e.asm.Vector(x86.VMOVMSKPD, x86.YMM, x86.AX, 0, x86.R(e.load(a.args[0])))
+	e.asm.Vector(x86.VMOVMSKPD, x86.YMM, x86.BX, 0, x86.R(e.load(a.args[1])))
+	e.asm.Shift(x86.SHL, x86.BX, 4)
 	e.asm.General(x86.OR, x86.AX, x86.R(x86.BX))
-	if a.copy == copies-1 {
-		if a.negated {
-			e.asm.Immediate(x86.XOR, x86.R(x86.AX), -1)
-		}
-		e.asm.Store16(x86.Mem(bitmapReg, 8*(firstBitmapWord+a.immediate*bitmapWords)), x86.AX)
+	if a.negated {
+		e.asm.Immediate(x86.XOR, x86.R(x86.AX), -1)
 	}
+	e.asm.StoreByte(x86.Mem(bitmapReg, 8*(firstBitmapWord+a.immediate*bitmapWords)+a.copy/2), x86.AX)
 }

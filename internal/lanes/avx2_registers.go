@@ -9,6 +9,8 @@ import (
 
 // A vector is four lanes of a value, in a register, in memory or both.
 type vector struct {
+	readyAt, readers int // while it is being scheduled
+
 	uses        []int // the actions that have yet to read it, in order
 	inRegister  bool
 	register    x86.Reg
@@ -121,12 +123,15 @@ func (r *registers) load(v *vector) x86.Reg {
 	return v.register
 }
 
+// soon is the distance in actions within which a second use makes a load worth while.
+const soon = 32
+
 // anywhere returns the operand v from memory, unless it is in a register or will be used again
 // before one that can be had for nothing.
 func (r *registers) anywhere(v *vector) x86.Operand {
 	if !v.inRegister {
 		other := r.holds[r.victim()]
-		if v.nextUse() > r.now+2*copies || other != nil && (!other.inMemory || other.nextUse() < v.nextUse()) {
+		if v.nextUse() > r.now+soon || other != nil && (!other.inMemory || other.nextUse() < v.nextUse()) {
 			return v.home
 		}
 	}

@@ -1,10 +1,5 @@
 package lanes
 
-import (
-	"math/bits"
-	"unsafe"
-)
-
 // A frame holds the variables of the n lanes that wait at a step.
 type frame struct {
 	columns columns
@@ -22,136 +17,52 @@ func (f *frame) append(other *frame, slots []int) {
 	f.n += other.n
 }
 
-// A mover has the space for moving lanes.
-type mover struct {
-	leaving, filling laneList
-	spare            columns
-}
+// The next two take lanes modulo Width, which spares their hot loops the bounds checks.
 
-// send appends those slots of the chosen lanes to another frame.
-func (m *mover) send(from *frame, chosen *bitmap, to *frame, slots []int) {
-	list := chosen.list(&m.leaving)
+// appendChosen copies those slots of some lanes of other.
+func (f *frame) appendChosen(other *frame, chosen []uint16, slots []int) {
 	for _, slot := range slots {
-		gather(to.columns.at(slot)[to.n:], from.columns.at(slot), list)
+		gather(f.columns.at(slot)[f.n:][:len(chosen)], other.columns.at(slot), chosen)
 	}
-	to.n += len(list)
+	f.n += len(chosen)
 }
 
-// remove takes lanes out of f, and fills their places in those slots with its last lanes.
-func (m *mover) remove(f *frame, gone *bitmap, slots []int) {
-	staying := fullBitmap(f.n)
-	f.n -= gone.count()
-	kept := fullBitmap(f.n)
-	var holes, fillers bitmap
-	for i := range gone {
-		holes[i], fillers[i] = gone[i]&kept[i], staying[i]&^gone[i]&^kept[i]
-	}
-	to, from := holes.list(&m.leaving), fillers.list(&m.filling)
-	for _, slot := range slots {
-		shuffle(f.columns.at(slot), to, from)
-	}
-}
-
-// Taking lanes modulo Width spares the two hot loops their bounds checks.
-
-func gather(to []uint64, from *lanes, list []uint16) {
-	to = to[:len(list)]
-	for i, lane := range list {
+//go:noinline
+func gather(to []uint64, from *lanes, chosen []uint16) {
+	to = to[:len(chosen)]
+	for i, lane := range chosen {
 		to[i] = from[lane%Width]
 	}
 }
 
-func shuffle(column *lanes, to, from []uint16) {
-	from = from[:len(to)]
-	for i, lane := range to {
-		column[lane%Width] = column[from[i]%Width]
+// remove takes out the lanes, which are in order, and fills their places in those slots with the last lanes.
+func (f *frame) remove(gone []uint16, slots []int) {
+	f.n -= len(gone)
+	for i := 0; i < len(slots); i += 2 {
+		fillHoles(f.columns.at(slots[i]), f.columns.at(slots[min(i+1, len(slots)-1)]), gone, uint(f.n))
 	}
 }
 
-// A bitmap is a set of lanes.
-type bitmap [bitmapWords]uint64
-
-type laneList [Width + 8]uint16
-
-func fullBitmap(n int) bitmap {
-	var b bitmap
-	for i := range b {
-		b[i] = 1<<uint(max(n-i*64, 0)) - 1
+// fillHoles works down from the top, so the last lane is always one that stays, or the hole itself.
+//
+//go:noinline
+func fillHoles(a, b *lanes, holes []uint16, n uint) {
+	_, _ = a[0], b[0]
+	fill := func(hole uint16, i int) {
+		last := (n + uint(i)) % Width
+		a[hole%Width], b[hole%Width] = a[last], b[last]
 	}
-	return b
-}
-
-func (b *bitmap) add(lane int) { b[lane/64] |= 1 << (lane % 64) }
-
-func (b *bitmap) clearFrom(n int) {
-	if n < Width {
-		b[n/64] &= 1<<(n%64) - 1
-		clear(b[n/64+1:])
+	i := len(holes)
+	// Some CPUs start no load until the addresses of earlier stores are known, so read four at once.
+	for ; i >= 4; i -= 4 {
+		four := holes[i-4 : i]
+		h0, h1, h2, h3 := four[0], four[1], four[2], four[3]
+		fill(h3, i-1)
+		fill(h2, i-2)
+		fill(h1, i-3)
+		fill(h0, i-4)
 	}
-}
-
-func (b *bitmap) count() (n int) {
-	for _, word := range b {
-		n += bits.OnesCount64(word)
-	}
-	return n
-}
-
-// occupied returns a bit for each word that is not empty.
-func (b *bitmap) occupied() (words uint) {
-	for i, word := range b {
-		words |= uint((word|-word)>>63) << i
-	}
-	return words
-}
-
-func (b *bitmap) include(other *bitmap) {
-	for i := range b {
-		b[i] |= other[i]
+	for i--; i >= 0; i-- {
+		fill(holes[i], i)
 	}
 }
-
-// takeFrom keeps the lanes that are in rest, and removes them there.
-func (b *bitmap) takeFrom(rest *bitmap) {
-	for i := range b {
-		b[i] &= rest[i]
-		rest[i] &^= b[i]
-	}
-}
-
-// list returns the lanes in order.
-func (b *bitmap) list(space *laneList) []uint16 {
-	n := 0
-	for words := b.occupied(); words != 0; words &= words - 1 {
-		i := bits.TrailingZeros(words)
-		word, base := b[i%bitmapWords], uint64(i)*64*eachLane
-		if word&(word-1) == 0 {
-			space[n%Width] = uint16(base) + uint16(bits.TrailingZeros64(word))
-			n++
-			continue
-		}
-		// Eight lanes at a time, without the branches that the CPU would guess wrong.
-		for range 8 {
-			to := (*[2]uint64)(unsafe.Pointer(&space[n%Width]))
-			positions := &positionsInByte[byte(word)]
-			to[0], to[1] = positions[0]+base, positions[1]+base
-			n += bits.OnesCount8(byte(word))
-			word, base = word>>8, base+8*eachLane
-		}
-	}
-	return space[:n]
-}
-
-// eachLane has a one in each of its four 16-bit parts.
-const eachLane = 0x0001_0001_0001_0001
-
-// positionsInByte lists each byte's set bits, as eight uint16s.
-var positionsInByte = func() (table [256][2]uint64) {
-	for set := range table {
-		positions := (*[8]uint16)(unsafe.Pointer(&table[set]))
-		for i, rest := 0, uint(set); rest != 0; i, rest = i+1, rest&(rest-1) {
-			positions[i] = uint16(bits.TrailingZeros(rest))
-		}
-	}
-	return table
-}()

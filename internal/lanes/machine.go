@@ -2,7 +2,6 @@ package lanes
 
 import (
 	"math"
-	"math/bits"
 	"slices"
 	"unsafe"
 )
@@ -20,7 +19,10 @@ type Machine struct {
 	frames  []frame // by step
 	scratch columns
 	control []uint64
-	mover
+	spare   columns // a frame's memory that is not in use
+	list    laneList
+	rest    [bitmapWords]uint64
+	parties []party
 
 	next, end uint64 // the samples not yet begun
 	inFlight  int
@@ -79,9 +81,7 @@ func (m *Machine) Evict() (sample uint64, found bool) {
 		}
 	}
 	if found {
-		var gone bitmap
-		gone.add(lane)
-		m.remove(&m.frames[from], &gone, m.program.steps[from].slots)
+		m.frames[from].remove([]uint16{uint16(lane)}, m.program.steps[from].slots)
 		m.inFlight--
 	}
 	return sample, found
@@ -110,11 +110,11 @@ func (m *Machine) run(index int) {
 		st := &s.stages[i]
 		st.kernel(f.columns, m.scratch, m.control, f.n)
 		for j := range st.patches {
-			m.patch(&st.patches[j], m.bitmap(j, f.n), f)
+			m.patch(&st.patches[j], m.flagged(j, f.n), f)
 		}
 	}
 	if s.canFail {
-		if failures := m.bitmap(max(len(s.exits)-1, 0), f.n); *failures != (bitmap{}) {
+		if failures := m.flagged(max(len(s.exits)-1, 0), f.n); len(failures) > 0 {
 			m.fail(index, failures)
 		}
 	}
@@ -141,33 +141,32 @@ func (m *Machine) frame(index int) *frame {
 	return f
 }
 
-// bitmap returns one of the last kernel's bitmaps, cleared from lane n on.
-func (m *Machine) bitmap(index, n int) *bitmap {
-	b := (*bitmap)(m.control[firstBitmapWord+index*bitmapWords:])
-	b.clearFrom(n)
-	return b
+// bitmap returns one of the last kernel's bitmaps for n lanes.
+func (m *Machine) bitmap(index, n int) bitmap {
+	return bitmap(m.control[firstBitmapWord+index*bitmapWords:]).trim(n)
 }
 
-func (m *Machine) lanesOf(c column, f *frame) *lanes {
-	if c.area == inScratch {
-		return m.scratch.at(c.index)
+// flagged lists the lanes of one of the last kernel's bitmaps, until the next list is made.
+func (m *Machine) flagged(index, n int) []uint16 {
+	b := m.bitmap(index, n)
+	return b.list(&m.list, b.count())
+}
+
+func (m *Machine) patch(p *patch, rare []uint16, f *frame) {
+	result := m.scratch.at(p.result.index)
+	for _, lane := range rare {
+		result[lane] = p.routine.Call(m.read(&p.args[0], f, lane), m.read(&p.args[1], f, lane))
 	}
-	return f.columns.at(c.index)
 }
 
-func (m *Machine) patch(p *patch, rare *bitmap, f *frame) {
-	for word := rare.occupied(); word != 0; word &= word - 1 {
-		i := bits.TrailingZeros(word)
-		for set := rare[i]; set != 0; set &= set - 1 {
-			lane := i*64 + bits.TrailingZeros64(set)
-			var args [2]uint64
-			for j := range p.args {
-				if args[j] = p.args[j].bits; !p.args[j].isConst {
-					args[j] = m.lanesOf(p.args[j].column, f)[lane]
-				}
-			}
-			m.scratch.at(p.result.index)[lane] = p.routine.Call(args[0], args[1])
-		}
+func (m *Machine) read(o *operand, f *frame, lane uint16) uint64 {
+	switch {
+	case o.isConst:
+		return o.bits
+	case o.area == inScratch:
+		return m.scratch[o.index*stride+int(lane)]
+	default:
+		return f.columns[o.index*stride+int(lane)]
 	}
 }
 
@@ -183,8 +182,8 @@ func (m *Machine) deliver(n int) {
 }
 
 // fail notes the lowest of the failed lanes. No sample is begun after that.
-func (m *Machine) fail(index int, failures *bitmap) {
-	for _, lane := range failures.list(&m.leaving) {
+func (m *Machine) fail(index int, failures []uint16) {
+	for _, lane := range failures {
 		sample := m.control[0] + uint64(lane)
 		if index > 0 {
 			sample = m.frames[index].columns.at(sampleSlot)[lane]
@@ -198,15 +197,15 @@ func (m *Machine) fail(index int, failures *bitmap) {
 func (m *Machine) dropBeyondFailure() {
 	for i := range m.frames {
 		f, s := &m.frames[i], &m.program.steps[i]
-		var dropped bitmap
+		dropped := m.list[:0]
 		for lane := range f.n {
 			if !s.numbered || f.columns.at(sampleSlot)[lane] >= m.end {
-				dropped.add(lane)
+				dropped = append(dropped, uint16(lane))
 			}
 		}
-		if count := dropped.count(); count > 0 {
-			m.inFlight -= count
-			m.remove(f, &dropped, s.slots)
+		if len(dropped) > 0 {
+			m.inFlight -= len(dropped)
+			f.remove(dropped, s.slots)
 		}
 	}
 }
@@ -230,31 +229,49 @@ func (m *Machine) route(index int) {
 // sendOthers takes from f the lanes of all exits but the most popular, which it returns.
 func (m *Machine) sendOthers(f *frame, exits []int) int {
 	last := len(exits) - 1
-	rest, main, most := fullBitmap(f.n), last, 0
+	rest := bitmap(m.rest[:])
+	fill(rest, math.MaxUint64)
+	rest = rest.trim(f.n)
+	parties := m.parties[:0]
+	main, left := 0, f.n
 	for i := range last {
 		taken := m.bitmap(i, f.n)
-		taken.takeFrom(&rest)
-		if count := taken.count(); count > most {
-			main, most = i, count
+		for j := range rest {
+			taken[j] &= rest[j]
+			rest[j] &^= taken[j]
+		}
+		parties = append(parties, party{taken, taken.count()})
+		left -= parties[i].count
+	}
+	m.parties = append(parties, party{rest, left})
+	for i, p := range m.parties {
+		if p.count > m.parties[main].count {
+			main = i
 		}
 	}
-	if rest.count() > most {
-		main, most = last, rest.count()
-	}
-	if most == f.n {
-		return main
-	}
-	var gone bitmap
-	for i, to := range exits {
-		taken := &rest
-		if i < last {
-			taken = m.bitmap(i, f.n)
-		}
-		if i != main {
-			m.send(f, taken, m.frame(to), m.program.steps[to].slots)
-			gone.include(taken)
+
+	var gone []uint16
+	stay := m.parties[main]
+	for i, p := range m.parties {
+		if i != main && p.count > 0 {
+			gone = p.lanes.list(&m.list, p.count)
+			m.frame(exits[i]).appendChosen(f, gone, m.program.steps[exits[i]].slots)
 		}
 	}
-	m.remove(f, &gone, m.program.steps[exits[main]].slots)
+	if len(gone) < f.n-stay.count { // several parties have left
+		for j := range stay.lanes {
+			stay.lanes[j] = ^stay.lanes[j]
+		}
+		gone = stay.lanes.trim(f.n).list(&m.list, f.n-stay.count)
+	}
+	if len(gone) > 0 {
+		f.remove(gone, m.program.steps[exits[main]].slots)
+	}
 	return main
+}
+
+// A party is the lanes that take one exit.
+type party struct {
+	lanes bitmap
+	count int
 }

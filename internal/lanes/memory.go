@@ -8,9 +8,9 @@ import (
 
 const (
 	// Width is the most samples that a machine has in flight.
-	Width = 512
+	Width = 1024
 	// stride is the distance between columns in words. Its odd size spreads them over the cache's sets.
-	stride = Width + 40
+	stride = Width + 72
 	// bitmapWords is the length of a bitmap, which has a bit for each lane.
 	bitmapWords = Width / 64
 )

@@ -126,9 +126,9 @@ func (a *Assembler) Zero32(r Reg) {
 	a.operands(r, R(r))
 }
 
-// Store16 stores the low 16 bits of one of the first eight registers.
-func (a *Assembler) Store16(to Operand, r Reg) {
-	a.Code = append(a.Code, 0x66, 0x40|to.extension(r), byte(STORE))
+// StoreByte stores the low byte of a register.
+func (a *Assembler) StoreByte(to Operand, r Reg) {
+	a.Code = append(a.Code, 0x40|to.extension(r), byte(STORE)-1)
 	a.operands(r, to)
 }
 
