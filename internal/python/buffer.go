@@ -8,58 +8,122 @@ import (
 
 // A buffer is a row of mutable slots, from which the prelude builds lists, dicts and arrays.
 // Its slots are cells, like variables, so it costs nothing at run time. Where that will not do,
-// its site is moved to the sample's memory and the sample is lowered again.
+// its site is moved to the sample's memory, and the next pass makes a block there in its place.
 type buffer struct {
 	store
+	elem   kind    // notNumber if slots may hold anything
+	shared bool    // made by the module, or a copy of such: read-only to a sample
+	moved  *record // the block that stands in for it for the rest of a stale pass
+	table  *table
+
 	// Where paths meet with different buffers, a new one takes over their contents. That is
-	// right only while no other name can see a change to it or to them.
+	// right only while no other name could see a change to it or to them.
 	sources []*buffer // of which this is a copy
-	copies  int       // made of this one, or 1 if it is a copy of buffers that live on
+	copies  int       // made of this one; 1 from the start if its sources have other names
 	written epoch
-	table   *table
 }
 
-// Sizes up to which a buffer's slots may hold run-time values, and be chosen between at run time.
+// Limits on the length of a buffer that stays in cells.
 const (
-	maxSmall    = 32
-	maxSelected = 8
+	maxShared   = 1 << 22 // made by the module
+	maxInCells  = 1024    // made by a sample
+	maxCopied   = 32      // where paths meet
+	maxSelected = 8       // indexed at run time, unless its contents are constant
 )
 
 // contents stands for buffers in shapes and in exported values.
 type contents struct {
 	kept    *buffer // the one buffer that is meant, if it was there before the paths parted
 	sources []*buffer
-	items   []value // nil unless it is small
+	items   []value // nil if there are too many to copy
 }
 
-func (l *lowerer) newBuffer(items []value) *buffer {
-	b := &buffer{store: l.newStore(0)}
-	b.values = items
+// allocate returns a buffer or a block of size slots, which hold nothing yet.
+func (l *lowerer) allocate(size value, elem kind, at site) value {
+	n, known := size.(int64)
+	if l.setup && n > maxShared {
+		panic(l.errorHere(tooLarge, "a list or array outside the model's function cannot have more than %d items", maxShared))
+	}
+	if !l.setup && (!known || n > maxInCells || l.inMemory[at]) {
+		return l.newBlock(size, l.layoutAt(at, elem))
+	}
+	b := &buffer{store: l.newStore(int(n)), elem: elem, shared: l.setup}
+	b.site = at
+	for i := range b.values {
+		b.values[i] = absent{}
+	}
 	return b
 }
 
-func (l *lowerer) allocate(size value) value {
-	n, ok := size.(int64)
-	if !ok || n > maxLength {
-		panic(l.needsMemory())
+// allocateLike makes room for what old holds. The two share their fate.
+func (l *lowerer) allocateLike(old, size value) value {
+	if b, ok := current(old).(*buffer); ok {
+		if b.shared && !l.setup {
+			panic(l.sharedState())
+		}
+		return l.allocate(size, b.elem, b.site)
 	}
-	l.spend(int(n / 8))
-	return l.newBuffer(slices.Repeat([]value{absent{}}, int(n)))
+	return l.newBlock(size, current(old).(*record).form.(*layout))
 }
 
-func (l *lowerer) needsMemory() *Error {
-	return l.errorHere(notConstant, "the size of a list or dict, and the places where it changes, must not depend on draws")
+// current returns the block that has replaced a buffer, or else its argument.
+func current(v value) value {
+	if b, ok := v.(*buffer); ok && b.moved != nil {
+		return b.moved
+	}
+	return v
+}
+
+// move gives up holding b in cells, and returns its stand-in.
+func (l *lowerer) move(b *buffer) *record {
+	if b.moved != nil {
+		return b.moved
+	}
+	l.inMemory[b.site], l.stale = true, true
+	unknown := l.b.Unknown(ir.Int, ir.FullRange(ir.Int))
+	into := l.layoutAt(b.site, b.elem)
+	b.moved = &record{form: into, items: []value{unknown, unknown}}
+	for _, source := range b.sources {
+		l.unify(into, l.move(source).form.(*layout))
+	}
+	for _, v := range b.values {
+		l.admit(into, v)
+	}
+	return b.moved
 }
 
 func (l *lowerer) load(from, index value) value {
-	b := from.(*buffer)
+	b, inCells := current(from).(*buffer)
+	if !inCells {
+		return l.loadBlock(current(from).(*record), index)
+	}
 	if i, ok := index.(int64); ok {
+		if i < 0 || i >= int64(len(b.values)) {
+			return l.present(absent{})
+		}
 		return l.present(b.values[i])
 	}
-	if b.born == 0 {
-		return l.pick(b.values, index, &b.table)
+	if b.table != nil && b.born != 0 && !slices.EqualFunc(b.table.items, b.values, sameConstant) {
+		b.table = nil
 	}
-	return l.pick(b.values, index, new(*table))
+	if b.table == nil && !b.shared && len(b.values) > maxSelected && slices.ContainsFunc(b.values, varies) {
+		return l.loadBlock(l.move(b), index)
+	}
+	l.spend(len(b.values) / 64)
+	return l.pick(b.values, index, &b.table)
+}
+
+func sameConstant(a, b value) bool { return !varies(a) && same(a, b) }
+
+// varies reports whether v holds anything that may differ between samples or be changed by one.
+func varies(v value) bool {
+	switch v := v.(type) {
+	case *record:
+		return slices.ContainsFunc(v.items, varies)
+	case *buffer:
+		return v.born != 0
+	}
+	return !isConstant(v)
 }
 
 // present returns v, which is absent only on paths that no sample takes.
@@ -71,45 +135,150 @@ func (l *lowerer) present(v value) value {
 }
 
 func (l *lowerer) store(to, index, v value) {
-	b := to.(*buffer)
-	i, ok := index.(int64)
-	if !ok || b.copies > 0 {
-		panic(l.needsMemory())
+	b, inCells := current(to).(*buffer)
+	i, known := index.(int64)
+	switch {
+	case !inCells:
+		l.storeBlock(current(to).(*record), index, v)
+	case b.shared && !l.setup:
+		panic(l.sharedState())
+	case b.copies > 0 || !known && (len(b.values) > maxSelected/2 || b.elem == notNumber):
+		l.storeBlock(l.move(b), index, v)
+	case !known:
+		for i, old := range b.values {
+			if old == (absent{}) {
+				old = v
+			}
+			l.store(b, int64(i), l.selectValue(l.op(ir.Eq, index, int64(i)), v, old))
+		}
+	case i < 0 || i >= int64(len(b.values)):
+		l.present(absent{})
+	default:
+		if b.written = l.epoch; b.born == 0 {
+			b.table = nil
+		}
+		l.set(cell{&b.store, int(i)}, v)
 	}
-	b.written, b.table = l.epoch, nil
-	l.set(cell{&b.store, int(i)}, v)
+}
+
+// fillBuffer stores v in each of the size slots of a new buffer or block.
+func (l *lowerer) fillBuffer(to, size, v value) {
+	b, inCells := current(to).(*buffer)
+	if !inCells {
+		l.repeat(loop{count: size, body: func(i value) { l.store(to, i, v) }})
+		return
+	}
+	for i := range b.values {
+		l.store(b, int64(i), v)
+	}
+}
+
+// sameBuffer returns whether two buffers or blocks are one.
+func (l *lowerer) sameBuffer(a, b value) value {
+	x, y := as[*layout](current(a)), as[*layout](current(b))
+	if x == nil || y == nil {
+		return a == b
+	}
+	return l.op(ir.Eq, x.items[0], y.items[0])
+}
+
+// find returns the index of a constant among the first n slots, -1, or None if that takes a real search.
+func (l *lowerer) find(in, n, key value) value {
+	isPlain := func(v value) bool { return typeName(v) == "str" || kindOf(v) == intKind && isConstant(v) }
+	b, inCells := current(in).(*buffer)
+	length, known := n.(int64)
+	if !inCells || !known || !isPlain(key) {
+		return none{}
+	}
+	l.spend(int(length / 8))
+	for i, v := range b.values[:length] {
+		if v == key {
+			return int64(i)
+		} else if !isPlain(v) {
+			return none{}
+		}
+	}
+	return int64(-1)
 }
 
 func (l *lowerer) exportBuffer(b *buffer, fork epoch, exportAll func([]value) []value) value {
+	if b.moved != nil || fork == intoMemory && !b.shared {
+		return l.move(b)
+	}
 	c := &contents{sources: []*buffer{b}}
 	if b.born < fork {
 		c.kept = b
 	}
-	if len(b.values) <= maxSmall {
+	if len(b.values) <= maxCopied {
 		c.items = exportAll(b.values)
 	}
 	return c
 }
 
-func (c *contents) relatedTo(v value) bool {
+func isStorage(v value) bool {
 	_, ok := v.(*contents)
-	return ok
+	return ok || as[*layout](v) != nil
 }
 
-func (l *lowerer) blendContents(a, b *contents) shape {
-	c := &contents{sources: a.sources}
-	if a.kept == b.kept {
-		c.kept = a.kept
+// storageKind returns what the slots hold, if v is a block or the contents of a sample's own buffers.
+func storageKind(v value) (kind, bool) {
+	if block := as[*layout](v); block != nil {
+		return block.form.(*layout).elem, true
 	}
-	if a != b {
-		c.sources = slices.Concat(a.sources, b.sources)
+	if c, ok := v.(*contents); ok && !c.sources[0].shared {
+		return c.sources[0].elem, true
 	}
-	if a.items != nil && b.items != nil && len(a.items) == len(b.items) {
-		c.items = l.widenAll(a.items, b.items)
-	} else if c.kept == nil {
-		panic(l.needsMemory())
+	return 0, false
+}
+
+// relatedStorage is related for contents and blocks. Shared buffers cannot move to memory.
+func relatedStorage(a, b value) bool {
+	x, xOwn := storageKind(a)
+	if y, yOwn := storageKind(b); xOwn || yOwn {
+		return xOwn && yOwn && x == y
 	}
-	return c
+	c, d := a.(*contents), new(contents)
+	if other, ok := b.(*contents); ok {
+		d = other
+	}
+	return c.kept != nil && c.kept == d.kept || c.canCopy(d) && c.sources[0].elem == d.sources[0].elem
+}
+
+func (c *contents) canCopy(d *contents) bool {
+	return c.items != nil && d.items != nil && len(c.items) == len(d.items)
+}
+
+func (l *lowerer) blendStorage(a, b value) shape {
+	c, _ := a.(*contents)
+	d, _ := b.(*contents)
+	if c == nil || d == nil || !c.canCopy(d) && (c.kept == nil || c.kept != d.kept) {
+		x, y := l.asBlock(a), l.asBlock(b)
+		l.unify(x.form.(*layout), y.form.(*layout))
+		return &record{form: x.form, items: l.widenAll(x.items, y.items)}
+	}
+	both := &contents{sources: c.sources}
+	if c.kept == d.kept {
+		both.kept = c.kept
+	}
+	if both.kept == nil && c != d && !c.sources[0].shared {
+		both.sources = slices.Concat(c.sources, d.sources)
+	}
+	if c.items != nil {
+		both.items = l.widenAll(c.items, d.items)
+	}
+	return both
+}
+
+func (l *lowerer) asBlock(v value) *record {
+	c, ok := v.(*contents)
+	if !ok {
+		return v.(*record)
+	}
+	block := l.move(c.sources[0])
+	for _, b := range c.sources[1:] {
+		l.unify(block.form.(*layout), l.move(b).form.(*layout))
+	}
+	return block
 }
 
 func (l *lowerer) flattenContents(out []value, s *contents, v value) []value {
@@ -120,13 +289,12 @@ func (l *lowerer) flattenContents(out []value, s *contents, v value) []value {
 	case !ok:
 		return l.flattenAll(out, s.items, nil)
 	}
-	b := c.sources[0]
-	if b.copies++; c.kept != nil {
-		b.copies++
-	}
-	for _, start := range l.loops {
-		if b.born < start && start <= b.written {
-			panic(l.needsMemory()) // the loop's next pass changes b behind the copy's back
+	if b := c.sources[0]; !b.shared {
+		if b.copies++; c.kept != nil {
+			b.copies++
+		}
+		if slices.ContainsFunc(l.loops, func(start epoch) bool { return b.born < start && start <= b.written }) {
+			l.move(b) // the loop's next pass would change b behind the copy's back
 		}
 	}
 	return l.flattenAll(out, s.items, c.items)
@@ -136,69 +304,14 @@ func (l *lowerer) fillContents(s *contents, from *leaves) value {
 	if s.kept != nil {
 		return s.kept
 	}
-	b := l.newBuffer(l.fillAll(s.items, from))
-	b.sources = s.sources
-	if slices.ContainsFunc(s.sources, func(source *buffer) bool { return source.copies > 1 }) {
+	first := s.sources[0]
+	b := &buffer{store: l.newStore(0), elem: first.elem, shared: first.shared}
+	b.values, b.site = l.fillAll(s.items, from), first.site
+	if !b.shared {
+		b.sources = s.sources
+	}
+	if slices.ContainsFunc(b.sources, func(source *buffer) bool { return source.copies > 1 }) {
 		b.copies = 1
 	}
 	return b
-}
-
-// A table holds the leaves of a sequence's items by column, to be picked from at run time.
-type table struct {
-	shape   shape
-	columns [][]value
-	packed  []*ir.Table // nil for a column that is not constant
-}
-
-// pick returns items[index] for an index known only at run time. It keeps its work in cache.
-func (l *lowerer) pick(items []value, index value, cache **table) value {
-	if *cache == nil {
-		*cache = l.newTable(items)
-	}
-	t := *cache
-	picked := make(leaves, len(t.columns))
-	for i, column := range t.columns {
-		if t.packed[i] != nil {
-			l.emit()
-			picked[i] = wrap(l.b.Lookup(t.packed[i], l.operand(index)))
-			continue
-		}
-		picked[i] = column[0]
-		for j, leaf := range column[1:] {
-			picked[i] = l.pickLeaf(l.op(ir.Eq, index, int64(j+1)), leaf, picked[i])
-		}
-	}
-	return l.present(l.fill(t.shape, &picked))
-}
-
-func (l *lowerer) newTable(items []value) *table {
-	t := &table{shape: absent{}}
-	exported := make([]value, len(items))
-	for i, item := range items {
-		exported[i] = l.export(item, l.epoch+1)
-		t.shape = l.widen(t.shape, exported[i])
-	}
-	var row []value
-	for i := range exported {
-		row = l.flattenAll(row[:0], []shape{t.shape}, exported[i:i+1])
-		if i == 0 {
-			t.columns = make([][]value, len(row))
-		}
-		for j, leaf := range row {
-			t.columns[j] = append(t.columns[j], leaf)
-		}
-	}
-	t.packed = make([]*ir.Table, len(t.columns))
-	for j, column := range t.columns {
-		if len(column) <= 2 || slices.ContainsFunc(column, func(v value) bool { return !isConstant(v) }) {
-			continue
-		}
-		words := make([]uint64, len(column))
-		for i, leaf := range column {
-			words[i] = bitsOf(leaf)
-		}
-		t.packed[j] = ir.NewTable(ir.Type(kindOf(column[0])), words)
-	}
-	return t
 }

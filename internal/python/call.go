@@ -179,7 +179,7 @@ func (l *lowerer) match(f *syntax.Function, defaults []value, args arguments) []
 		}
 	}
 	if takesExtra {
-		bound[len(bound)-1] = l.call(l.builtin("dict"), positional(tuple(extra...)))
+		bound[len(bound)-1] = l.helper("new_dict", tuple(extra...))
 	}
 	for i, param := range f.Params {
 		if bound[i] == nil {

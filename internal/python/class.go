@@ -61,6 +61,14 @@ func (l *lowerer) classOf(v value) *class {
 	return nil
 }
 
+// typeOf counts a mixed as a float.
+func (l *lowerer) typeOf(v value) value {
+	if c := l.classOf(v); c != nil {
+		return c
+	}
+	return none{}
+}
+
 func (l *lowerer) instantiate(c *class, args arguments) value {
 	return l.call(c.member("__new__"), args.after(c))
 }

@@ -89,10 +89,13 @@ type pass struct {
 	stale   bool   // a fact has changed, so this pass serves only to learn more
 	failure *Error // the first exception that is certain once its line is reached
 	history
-	jumps  []jump
-	loops  []epoch // the starts of the loops being lowered
-	rolled int     // loops lowered so far
+	allocator *store
+	jumps     []jump
+	loops     []epoch // the starts of the loops being lowered
+	rolled    int     // loops lowered so far
 }
+
+func newPass(b *ir.Builder) pass { return pass{b: b, history: newHistory(), allocator: newAllocator()} }
 
 func newLowerer(source Source) *lowerer {
 	l := &lowerer{source: source, modules: map[string]*module{}, facts: newFacts()}
@@ -105,12 +108,13 @@ func (l *lowerer) compile(file *syntax.File, given map[string]any) *Model {
 	main := l.runModule(file, settings)
 	function := l.modelFunction(main)
 	args, params := l.arguments(function, settings)
-	for {
+	for range maxPasses {
 		if model := l.lowerSample(function, args); model != nil {
 			model.Params = params
 			return model
 		}
 	}
+	panic(l.errorHere(tooLarge, "the types of what the model's lists hold do not settle"))
 }
 
 // A restart, as a panic, abandons a stale pass.
@@ -118,7 +122,7 @@ type restart struct{}
 
 // lowerSample makes one pass, and returns nil if another is needed.
 func (l *lowerer) lowerSample(function *record, args []value) (model *Model) {
-	l.pass = pass{b: ir.NewBuilder(l.source.MaxSteps), history: newHistory()}
+	l.pass = newPass(ir.NewBuilder(l.source.MaxSteps))
 	l.context = context{pos: function.form.(closure).Pos}
 	defer func() {
 		switch r := recover().(type) {

@@ -14,9 +14,10 @@ import (
 const (
 	maxWork    = 50_000_000 // expressions evaluated
 	maxEmitted = 500_000    // operations in the program
-	maxCalls   = 200        // nested calls
-	maxNesting = 50         // of tuples, lists and objects in each other
-	maxLength  = 1 << 20    // of a tuple or a string
+	maxPasses  = 200
+	maxCalls   = 200     // nested calls
+	maxNesting = 50      // of tuples, lists and objects in each other
+	maxLength  = 1 << 20 // of a tuple or a string
 )
 
 // A cause classes the errors that the compiler can work around.

@@ -1,8 +1,6 @@
 package python
 
 import (
-	"slices"
-
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/python/syntax"
 )
@@ -91,7 +89,6 @@ func (l *lowerer) construct(x syntax.Expr) value {
 var alternatives = map[string]string{
 	"'try' statements":         "; test for the case with 'if'",
 	"'match' statements":       "; use 'if' and 'elif'",
-	"'del' statements":         "; to remove an item from a list, use pop",
 	"'yield from' expressions": "; use a 'for' loop",
 	"sets":                     "; use a tuple or a list",
 	"complex numbers":          "; keep the real and imaginary parts as two floats",
@@ -205,7 +202,11 @@ func (l *lowerer) truth(v value) value {
 }
 
 func (l *lowerer) list(items []value) value {
-	return l.helper("new_list", l.newBuffer(slices.Clone(items)), int64(len(items)))
+	slots := l.allocate(int64(len(items)), notNumber, l.here())
+	for i, item := range items {
+		l.store(slots, int64(i), item)
+	}
+	return l.helper("new_list", slots, int64(len(items)))
 }
 
 func (l *lowerer) dict(x *syntax.Dict) value {
@@ -218,7 +219,7 @@ func (l *lowerer) dict(x *syntax.Dict) value {
 		}
 	}
 	l.moveTo(x)
-	return l.call(l.builtin("dict"), positional(tuple(pairs...)))
+	return l.helper("new_dict", tuple(pairs...))
 }
 
 // pairs returns the keys and values of a dict, as tuples.

@@ -108,9 +108,19 @@ func newIntrinsics() map[string]*intrinsic {
 		"counted":     {"i", func(_ *lowerer, a []value) value { return &record{form: countForm{}, items: a} }},
 		"position":    {"vi.", func(l *lowerer, a []value) value { return l.position(a[0], a[1], a[2].(string)) }},
 
-		"allocate": {"i", func(l *lowerer, a []value) value { return l.allocate(a[0]) }},
-		"load":     {"vi", func(l *lowerer, a []value) value { return l.load(a[0], a[1]) }},
-		"store":    {"vi.", func(l *lowerer, a []value) value { l.store(a[0], a[1], a[2]); return none{} }},
+		"allocate":      {"iv", func(l *lowerer, a []value) value { return l.allocate(a[0], kindNamed(a[1]), l.here()) }},
+		"allocate_like": {"vi", func(l *lowerer, a []value) value { return l.allocateLike(a[0], a[1]) }},
+		"load":          {"vi", func(l *lowerer, a []value) value { return l.load(a[0], a[1]) }},
+		"store":         {"vi.", func(l *lowerer, a []value) value { l.store(a[0], a[1], a[2]); return none{} }},
+		"fill":          {"vi.", func(l *lowerer, a []value) value { l.fillBuffer(a[0], a[1], a[2]); return l.alive(none{}) }},
+		"find":          {"vi.", func(l *lowerer, a []value) value { return l.find(a[0], a[1], a[2]) }},
+		"same_buffer":   {"vv", func(l *lowerer, a []value) value { return l.sameBuffer(a[0], a[1]) }},
+		"indices":       {"v", func(_ *lowerer, a []value) value { return &record{form: gridForm{}, items: a[0].(*record).items} }},
+		"offset":        {"ivv", func(l *lowerer, a []value) value { return l.offset(a[0], a[1].(*record).items, a[2].(*record).items) }},
+
+		"unknown": {"v", func(l *lowerer, a []value) value { return l.unknown(kindNamed(a[0])) }},
+		"trial":   {".", func(l *lowerer, a []value) value { return l.trial(a[0]) }},
+		"type_of": {"v", func(l *lowerer, a []value) value { return l.typeOf(a[0]) }},
 	}
 }
 
@@ -181,6 +191,43 @@ func (l *lowerer) asInt(v value) value {
 	return l.op(ir.FloatToInt, x)
 }
 
+// kindNamed returns the kind of the class bool, int or float, and notNumber for anything else.
+func kindNamed(v value) kind {
+	if c, ok := v.(*class); ok {
+		if i := slices.Index([]string{"bool", "int", "float"}, c.name); i >= 0 {
+			return kind(i)
+		}
+	}
+	return notNumber
+}
+
+func (l *lowerer) unknown(k kind) value { return l.b.Unknown(ir.Type(k), ir.FullRange(ir.Type(k))) }
+
+// trial calls a function and takes back all that it did. It returns the result, which must be a
+// constant, or None if the call cannot end well.
+func (l *lowerer) trial(function value) value {
+	var result value = none{}
+	saved, outer := l.context, l.pass
+	if l.setup {
+		l.pass, l.setup = newPass(ir.NewBuilder(l.source.MaxSteps)), false
+	}
+	start := l.checkpoint()
+	l.guard(func() { result = l.call(function, positional()) })
+	l.rollback(start)
+	if l.context, l.effects, l.rolled, l.failure = saved, outer.effects, outer.rolled, outer.failure; l.setup {
+		l.pass = outer
+	}
+	return result
+}
+
+// offset returns start plus the products of the strides and the last as many of the indices.
+func (l *lowerer) offset(start value, indices, strides []value) value {
+	for i, stride := range strides {
+		start = l.op(ir.Add, start, l.op(ir.Mul, indices[len(indices)-len(strides)+i], stride))
+	}
+	return start
+}
+
 // routines caches the prelude's rare paths for the life of the process.
 var routines sync.Map
 
@@ -204,7 +251,7 @@ func (l *lowerer) rarely(cond, usual, function, a, b value) value {
 		c := function.(*record).form.(closure)
 		function := inner.global(inner.prelude(c.outer.module.file), c.Name)
 		routine, _ = routines.LoadOrStore(k, ir.NewRoutine(ir.Type(k.a), ir.Type(k.b), func(body *ir.Builder, a, b *ir.Value) *ir.Value {
-			inner.pass, inner.context = pass{b: body, history: newHistory()}, context{}
+			inner.pass, inner.context = newPass(body), context{}
 			return inner.operand(inner.call(function, positional(a, b)))
 		}))
 	}

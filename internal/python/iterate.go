@@ -1,6 +1,10 @@
 package python
 
-import "github.com/montemesh/montemesh/internal/ir"
+import (
+	"slices"
+
+	"github.com/montemesh/montemesh/internal/ir"
+)
 
 // A generator is a call of a function that yields. It is inlined where it is iterated, with the
 // body of that loop in the place of each yield.
@@ -24,6 +28,9 @@ func (l *lowerer) iterate(iterable value, body func(item value)) {
 		case countForm:
 			l.repeat(loop{count: v.items[0], body: body})
 			return
+		case gridForm:
+			l.iterateGrid(v.items, nil, body)
+			return
 		case tupleForm:
 			l.iterateTuple(v, body)
 			return
@@ -34,6 +41,16 @@ func (l *lowerer) iterate(iterable value, body func(item value)) {
 		panic(l.misuse("TypeError: '%s' object is not iterable", typeName(iterable)))
 	}
 	l.iterate(iterator, body)
+}
+
+func (l *lowerer) iterateGrid(counts, index []value, body func(item value)) {
+	if len(index) == len(counts) {
+		body(tuple(index...))
+		return
+	}
+	l.repeat(loop{count: counts[len(index)], body: func(i value) {
+		l.iterateGrid(counts, append(slices.Clip(index), i), body)
+	}})
 }
 
 func (l *lowerer) iterateTuple(t *record, body func(item value)) {

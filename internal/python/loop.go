@@ -1,18 +1,14 @@
 package python
 
-import (
-	"slices"
-
-	"github.com/montemesh/montemesh/internal/ir"
-)
+import "github.com/montemesh/montemesh/internal/ir"
 
 // Limits on unrolling.
 const (
-	maxUnrolledPasses = 32        // unless they all fold to constants
-	maxUnrolledSize   = 600       // operations, in all
-	maxFoldingWork    = 1_000_000 // for one loop that folds
-	maxForcedPasses   = 10_000    // when only unrolling can give a meaning
-	maxAttempts       = 20        // to find the shapes of a loop's variables
+	maxUnrolledPasses = 32      // unless they all fold to constants
+	maxUnrolledSize   = 600     // operations, in all
+	maxFoldingWork    = 300_000 // for one loop that folds
+	maxForcedPasses   = 10_000  // when only unrolling can give a meaning
+	maxAttempts       = 20      // to find the shapes of a loop's variables
 )
 
 // A loop makes count passes or, if count is nil, passes for as long as test holds.
@@ -30,12 +26,6 @@ type plan struct {
 	carried     []carried
 	unroll      int  // copies of the body in each pass
 	leavesEarly bool // so its steps cannot be charged in advance
-}
-
-// A carried is a cell that changes from one pass to the next.
-type carried struct {
-	cell
-	shape shape
 }
 
 // A checkpoint is a point that the lowering can go back to.
@@ -73,7 +63,7 @@ func (l *lowerer) repeat(lp loop) {
 		if e == nil {
 			return nil
 		}
-		if l.rollback(start); e.cause != notConstant || !l.unroll(lp, func(n int64) bool { return n < maxForcedPasses }) {
+		if l.rollback(start); e.cause != notConstant || l.stale || !l.unroll(lp, func(n int64) bool { return n < maxForcedPasses }) {
 			panic(e)
 		}
 		return nil
@@ -141,19 +131,6 @@ func (l *lowerer) roll(lp loop, start checkpoint) {
 	panic(l.errorHere(notConstant, "a variable changes its type in every pass of this loop"))
 }
 
-// recall returns what still applies of the cells that an earlier lowering of a loop carried.
-func (l *lowerer) recall(earlier []carried) (cells []carried) {
-	for _, c := range earlier {
-		for f := l.frame; f != nil; f = f.caller {
-			if f.site == c.site && len(f.values) == len(c.values) && kindOf(c.shape) != notNumber {
-				cells = append(cells, carried{cell{&f.store, c.index}, c.shape})
-				break
-			}
-		}
-	}
-	return cells
-}
-
 // attempt lowers a loop by its plan, with its test at the end of a pass.
 // If the plan falls short, it mends it and reports false.
 func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
@@ -168,10 +145,8 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 		l.b.Charge(l.operand(l.op(ir.Within, lp.count, int64(0), maxInt)), line)
 	}
 
-	l.effect()
-	entry := l.snapshot()
-	l.loops = append(slices.Clip(l.loops), entry.epoch)
-	header, index := l.enterLoop(p, entry.epoch)
+	top := l.enterLoop(p)
+	index := top.index
 	jumps, emitted, rolled := len(l.jumps), l.emitted, l.rolled
 	for i := 0; i < p.unroll && l.b.Reachable(); i++ {
 		l.path = lp.site.then(0)
@@ -195,28 +170,36 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 	} else if lp.count == nil && unroll == 1 && l.rolled == rolled+1 && l.b.DrawsOddly(header) {
 		unroll = 2
 	}
-	arriving, covered := l.widenPlan(p, entry)
-	if !p.mend(len(l.jumps) > jumps, unroll) || !covered {
-		return false
-	}
+	settled := p.mend(len(l.jumps) > jumps, unroll)
 	index = l.op(ir.Add, index, int64(p.unroll))
-	back := l.operands(l.flattenAll([]value{index}, p.shapes(), arriving))
-	l.loops = start.loops
-	if lp.count == nil || p.leavesEarly {
-		l.b.Charge(l.b.Int(int64(p.unroll)), line)
+	goRound := func() value {
+		if lp.count == nil || p.leavesEarly {
+			l.b.Charge(l.b.Int(int64(p.unroll)), line)
+		}
+		if settled = l.goRound(p, top, index) && settled; l.b.Reachable() {
+			l.b.Leave() // this attempt is about to be taken back
+		}
+		return nil
 	}
 	if lp.count == nil {
-		l.b.Repeat(header, back)
-		return true
+		l.guard(func() { goRound() })
+		l.loops = start.loops
+		return settled
 	}
-	again := l.more(lp, index, passes)
-	l.either(again, func() value { l.b.Repeat(header, back); return nil }, func() value {
+	l.either(l.more(lp, index, passes), goRound, func() value {
+		if l.loops = start.loops; !settled {
+			return nil
+		}
+		if n, known := passes.(int64); known {
+			l.finishCounters(p, top, n/int64(p.unroll))
+		}
 		for i := int64(0); i < rest && l.b.Reachable(); i++ {
 			lp.body(passes.(int64) + i)
 		}
 		return nil
 	})
-	return true
+	l.loops = start.loops
+	return settled
 }
 
 // more tests whether a loop makes another pass.
@@ -234,14 +217,6 @@ func (p *plan) mend(leavesEarly bool, unroll int) bool {
 	return right
 }
 
-func (p *plan) shapes() []shape {
-	shapes := make([]shape, len(p.carried))
-	for i, c := range p.carried {
-		shapes[i] = c.shape
-	}
-	return shapes
-}
-
 // unrollFactor says how many copies of an innermost loop's body to put in a pass. An even number
 // makes an even number of draws, and the generator gives two at a time.
 func unrollFactor(count int64, size int) int {
@@ -257,41 +232,4 @@ func unrollFactor(count int64, size int) int {
 // leaveUnless goes on where a test holds, and jumps elsewhere.
 func (l *lowerer) leaveUnless(o outcome, to *label) {
 	l.alive(l.either(o, func() value { return nil }, func() value { l.jump(to, nil); return nil }))
-}
-
-// enterLoop starts a loop, and returns its header and the number of passes made so far.
-func (l *lowerer) enterLoop(p *plan, start epoch) (*ir.Block, value) {
-	initial := make([]value, len(p.carried))
-	for i := range p.carried {
-		c := &p.carried[i]
-		initial[i] = l.export(c.get(), start)
-		c.shape = l.widenCell(c.cell, c.shape, initial[i])
-	}
-	shapes := p.shapes()
-	header, params := l.b.Loop(l.operands(l.flattenAll([]value{int64(0)}, shapes, initial)))
-	received := leaves(wrapAll(params[1:]))
-	for i, v := range l.fillAll(shapes, &received) {
-		l.set(p.carried[i].cell, v)
-	}
-	return header, params[0]
-}
-
-// widenPlan makes the plan carry all that has changed since the loop's entry. It returns the carried
-// cells' exported values, and whether the plan covered them already.
-func (l *lowerer) widenPlan(p *plan, entry *change) (arriving []value, covered bool) {
-	covered = true
-	known := map[cell]bool{}
-	for i := range p.carried {
-		c := &p.carried[i]
-		v := l.export(c.get(), entry.epoch)
-		wider := l.widenCell(c.cell, c.shape, v)
-		arriving, covered = append(arriving, v), covered && same(wider, c.shape)
-		c.shape, known[c.cell] = wider, true
-	}
-	for _, c := range changedSince(entry, l.now) {
-		if !known[c] {
-			p.carried, covered = append(p.carried, carried{c, l.widenCell(c, absent{}, l.export(c.get(), entry.epoch))}), false
-		}
-	}
-	return arriving, covered
 }

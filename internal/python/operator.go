@@ -156,6 +156,9 @@ func (l *lowerer) identical(x, y value) value {
 		if _, isRecord := x.(*record); x == y || !isRecord && typeName(x) != "str" {
 			return x == y
 		}
+		if result, ok := l.special(x, "_is", y); ok {
+			return result
+		}
 		if as[closure](x) != nil && as[closure](x).form.(closure).outer.born == 0 {
 			return related(x, y)
 		}
@@ -167,6 +170,11 @@ func (l *lowerer) index(x, key value) value {
 	if t := as[tupleForm](x); t != nil && kindOf(key) != notNumber {
 		n := int64(len(t.items))
 		return l.item(t, l.position(key, n, "IndexError: tuple index out of range"))
+	}
+	if t := as[tupleForm](x); t != nil && typeName(key) == "slice" {
+		if part := plainSlice(t.items, key.(*record).items); part != nil {
+			return part
+		}
 	}
 	return l.pairCases(x, key, func(x, key value) value {
 		if as[tupleForm](x) != nil && kindOf(key) != notNumber {
@@ -180,6 +188,24 @@ func (l *lowerer) index(x, key value) value {
 	})
 }
 
+// plainSlice is a short cut for the prelude's most common operation on shapes. It returns
+// items[start:stop], or nil if the bounds are anything more.
+func plainSlice(items, bounds []value) *record {
+	n := int64(len(items))
+	ends := [2]int64{0, n}
+	for i, bound := range bounds {
+		if at, ok := bound.(int64); ok && i < len(ends) {
+			if at < 0 {
+				at += n
+			}
+			ends[i] = min(max(at, 0), n)
+		} else if bound != (none{}) {
+			return nil
+		}
+	}
+	return tuple(items[ends[0]:max(ends[0], ends[1])]...)
+}
+
 // position checks an index, which may count from the end, and returns it counted from the start.
 func (l *lowerer) position(index, length value, message string) value {
 	i := l.toInt(index)
@@ -191,10 +217,11 @@ func (l *lowerer) position(index, length value, message string) value {
 	return l.op(ir.Within, i, int64(0), max(rangeOf(length).Max-1, 0))
 }
 
-func (l *lowerer) setIndex(x, key, v value) {
-	l.pairCases(x, key, func(x, key value) value {
-		if _, ok := l.special(x, "__setitem__", key, v); !ok {
-			panic(l.misuse("TypeError: '%s' object does not support item assignment", typeName(x)))
+// changeItem calls the special method of x that changes its item args[0].
+func (l *lowerer) changeItem(x value, method, purpose string, args ...value) {
+	l.pairCases(x, args[0], func(x, key value) value {
+		if _, ok := l.special(x, method, slices.Concat([]value{key}, args[1:])...); !ok {
+			panic(l.misuse("TypeError: '%s' object does not support %s", typeName(x), purpose))
 		}
 		return nil
 	})

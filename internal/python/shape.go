@@ -98,12 +98,13 @@ func (l *lowerer) widen(s shape, v value) shape {
 
 // related reports whether a and b fit one shape that is not a union.
 func related(a, b value) bool {
+	if isStorage(a) {
+		return relatedStorage(a, b)
+	}
 	switch a := a.(type) {
 	case *record:
 		b, ok := b.(*record)
 		return ok && a.form == b.form && len(a.items) == len(b.items)
-	case *contents:
-		return a.relatedTo(b)
 	case *big.Int:
 		b, ok := b.(*big.Int)
 		return ok && a.Cmp(b) == 0
@@ -116,11 +117,11 @@ func related(a, b value) bool {
 
 // blend is widen for related values, either of which may already be a shape.
 func (l *lowerer) blend(a, b value) shape {
-	switch a := a.(type) {
-	case *record:
+	if isStorage(a) {
+		return l.blendStorage(a, b)
+	}
+	if a, ok := a.(*record); ok {
 		return &record{form: a.form, items: l.widenAll(a.items, b.(*record).items)}
-	case *contents:
-		return l.blendContents(a, b.(*contents))
 	}
 	switch x, y := kindOf(a), kindOf(b); {
 	case x == notNumber, isConstant(a) && same(a, b):
@@ -148,7 +149,8 @@ func same(a, b value) bool {
 		b, ok := b.(float64)
 		return ok && math.Float64bits(a) == math.Float64bits(b)
 	case *record:
-		return related(a, b) && slices.EqualFunc(a.items, b.(*record).items, same)
+		b, ok := b.(*record)
+		return ok && related(a, b) && slices.EqualFunc(a.items, b.items, same)
 	case *union:
 		b, ok := b.(*union)
 		return ok && slices.EqualFunc(a.arms, b.arms, same) && slices.Equal(a.chosen, b.chosen)

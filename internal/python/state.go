@@ -17,9 +17,12 @@ type facts struct {
 	plans    map[site]*plan // loops that cannot be unrolled
 	outlives map[site]bool  // variables that are read where they may be unbound
 	inMemory map[site]bool  // buffers that cannot be held in cells
+	layouts  map[site]*layout
 }
 
-func newFacts() facts { return facts{map[site]*plan{}, map[site]bool{}, map[site]bool{}} }
+func newFacts() facts {
+	return facts{map[site]*plan{}, map[site]bool{}, map[site]bool{}, map[site]*layout{}}
+}
 
 // An epoch is a stretch of straight-line code. Epoch 0 is setup: running modules.
 type epoch int

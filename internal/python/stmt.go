@@ -77,7 +77,13 @@ func (l *lowerer) exec(s syntax.Stmt) {
 	case *syntax.Class:
 		l.bind(s.Name, l.decorate(s.Decorators, func() value { return l.class(s) }))
 	case *syntax.With:
-		panic(l.errorHere(unsupported, "'with' statements are not supported"))
+		// The prelude's one context manager does nothing.
+		if typeName(l.eval(s.Context)) != "errstate" || s.Target != nil {
+			panic(l.errorHere(unsupported, "'with' is supported only for numpy.errstate"))
+		}
+		l.block(s.Body)
+	case *syntax.Delete:
+		l.remove(s.Target)
 	default:
 		l.eval(s)
 	}
@@ -144,13 +150,31 @@ func (l *lowerer) place(target syntax.Expr) (read func() value, write func(value
 	case *syntax.Index:
 		x, key := l.eval(t.X), l.eval(t.Key)
 		read = func() value { l.moveTo(t); return l.index(x, key) }
-		return read, func(v value) { l.moveTo(t); l.setIndex(x, key, v) }
+		return read, func(v value) { l.moveTo(t); l.changeItem(x, "__setitem__", "item assignment", key, v) }
 	case *syntax.Attribute:
 		x := l.eval(t.X)
 		read = func() value { l.moveTo(t); return l.attribute(x, t.Name) }
 		return read, func(v value) { l.moveTo(t); l.setAttribute(x, t.Name, v) }
 	}
 	return func() value { return l.eval(target) }, func(v value) { l.assign(target, v) }
+}
+
+func (l *lowerer) remove(target syntax.Expr) {
+	switch t := target.(type) {
+	case *syntax.Name:
+		l.eval(t)
+		l.bind(t.ID, nil)
+	case *syntax.Tuple:
+		for _, item := range t.Items {
+			l.remove(item)
+		}
+	case *syntax.Index:
+		x, key := l.eval(t.X), l.eval(t.Key)
+		l.moveTo(t)
+		l.changeItem(x, "__delitem__", "item deletion", key)
+	default:
+		panic(l.errorHere(unsupported, "'del' is supported only for variables and items"))
+	}
 }
 
 func (l *lowerer) update(s *syntax.Update) {

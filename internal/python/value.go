@@ -26,7 +26,7 @@ type none struct{}
 type mixed struct{ float, isInt value }
 
 // A record is an immutable sequence of values. Its form says what they stand for: a tupleForm,
-// a closure, a methodForm, a countForm or the *class of an instance.
+// a closure, the *class of an instance, the *layout of a block of memory, and so on.
 type record struct {
 	form  any
 	items []value
@@ -36,6 +36,7 @@ type record struct {
 type (
 	tupleForm  struct{}
 	methodForm struct{} // items are a function and its first argument
+	gridForm   struct{} // the tuples of ints below the items, in order
 	countForm  struct{} // the ints from 0 up to the one item
 )
 

@@ -1,7 +1,7 @@
 """Built-in functions of numbers, and the helpers that the compiler calls by name."""
 
 import floatops
-from containers import new_list
+from containers import new_dict, new_list
 from floatops import float_floordiv, float_mod, float_pow
 from intrinsics import (
     as_index,
@@ -15,6 +15,7 @@ from intrinsics import (
     tuple_size,
     type_name,
 )
+from memory import compact
 from strings import tuple_text
 
 isinstance = is_instance

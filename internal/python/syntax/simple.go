@@ -57,8 +57,9 @@ func (p *parser) simple() Stmt {
 		}
 		return s
 	case p.accept("del"):
-		p.block.bindTarget(p.targets())
-		return &Unsupported{pos, "'del' statements"}
+		s := &Delete{pos, p.targets()}
+		p.block.bindTarget(s.Target)
+		return s
 	case p.atAny("global", "nonlocal"):
 		p.declareOuter(p.next().text == "global")
 		return &Pass{pos}

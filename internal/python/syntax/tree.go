@@ -236,6 +236,11 @@ type (
 		Context, Target Expr
 		Body            []Stmt
 	}
+	// Delete is del Target.
+	Delete struct {
+		Pos
+		Target Expr
+	}
 	// Break leaves a loop.
 	Break struct{ Pos }
 	// Continue starts a loop's next iteration.
