@@ -15,7 +15,8 @@ type frame struct {
 	outer    *frame // the frame that the function was defined in; nil for a module's
 	caller   *frame
 	body     []syntax.Stmt
-	captured bool // by a closure, which may outlive the call
+	names    map[string]value // in place of cells, at the top of a module or class
+	captured bool             // by a closure, which may outlive the call
 
 	returnTo *label
 	onReturn func(result value) // if not nil, takes each result in place of the caller
@@ -92,7 +93,7 @@ func (l *lowerer) call(function value, args arguments) value {
 			}
 			return l.alive(l.run(l.newFrame(form, bound)))
 		case *class:
-			if method := form.member("__call__"); method != nil {
+			if method := l.classMember(form, "__call__"); method != nil {
 				return l.call(method, args.after(f))
 			}
 		}
@@ -217,7 +218,11 @@ func (l *lowerer) bind(name string, v value) {
 	if !l.setup {
 		panic(l.sharedState())
 	}
-	l.frame.module.globals[name] = v
+	if l.frame.names != nil {
+		l.frame.names[name] = v
+	} else {
+		l.frame.module.globals[name] = v
+	}
 }
 
 func (l *lowerer) lookup(name string) value {

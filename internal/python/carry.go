@@ -34,13 +34,21 @@ func (p *plan) shapes() []shape {
 func (l *lowerer) recall(earlier []carried) (cells []carried) {
 	for _, c := range earlier {
 		for f := l.frame; f != nil; f = f.caller {
-			if f.site == c.site && len(f.values) == len(c.values) && !isCompound(c.shape) {
+			if f.site == c.site && len(f.values) == len(c.values) && isScalar(c.shape) {
 				cells = append(cells, carried{cell{&f.store, c.index}, c.shape})
 				break
 			}
 		}
 	}
 	return cells
+}
+
+// isScalar reports whether a shape holds nothing that belongs to one lowering alone.
+func isScalar(s shape) bool {
+	if u, ok := s.(*union); ok {
+		return !slices.ContainsFunc(u.arms, func(arm shape) bool { return !isScalar(arm) })
+	}
+	return !isCompound(s) || s == lapsed{} || s == none{}
 }
 
 // enterLoop starts a loop, and gives the carried cells the values that they have in any pass.

@@ -7,12 +7,15 @@ import (
 	"github.com/montemesh/montemesh/internal/python/syntax"
 )
 
-// A class of the prelude. Its instances are records of the fields that it declares.
+// A class of the prelude. Its instances are records of the fields that it declares, and its
+// members are computed when they are first used.
 type class struct {
-	name    string
-	base    *class
-	fields  []string
-	members map[string]value
+	name        string
+	base        *class
+	module      *module
+	fields      []string
+	definitions map[string]syntax.Stmt
+	members     map[string]value
 }
 
 // propertyForm is the form of a record whose one item computes an attribute.
@@ -22,31 +25,34 @@ func (l *lowerer) class(s *syntax.Class) value {
 	if l.frame.module.isUsers() {
 		panic(l.errorHere(unsupported, "classes are not supported; use functions, with tuples or dicts"))
 	}
-	c := &class{name: s.Name, members: map[string]value{}}
+	c := &class{name: s.Name, module: l.frame.module, definitions: map[string]syntax.Stmt{}, members: map[string]value{}}
 	for _, base := range s.Bases {
 		c.base = l.eval(base.Value).(*class)
 	}
 	for _, stmt := range s.Body {
-		switch stmt := stmt.(type) {
-		case *syntax.Declare:
-			c.fields = append(c.fields, stmt.Target.(*syntax.Name).ID)
-		case *syntax.Def:
-			c.members[stmt.Function.Name] = l.decorate(stmt.Decorators, func() value { return l.function(stmt.Function) })
-		case *syntax.Assign:
-			c.members[stmt.Targets[0].(*syntax.Name).ID] = l.eval(stmt.Value)
+		if field, ok := stmt.(*syntax.Declare); ok {
+			c.fields = append(c.fields, field.Target.(*syntax.Name).ID)
+			continue
+		}
+		for _, name := range definedNames(stmt) {
+			c.definitions[name] = stmt
 		}
 	}
 	return c
 }
 
-// member returns what a class or its bases define under a name, or nil.
-func (c *class) member(name string) value {
-	for ; c != nil; c = c.base {
-		if v := c.members[name]; v != nil {
-			return v
-		}
+// classMember returns what a class or its bases define under a name, or nil.
+func (l *lowerer) classMember(c *class, name string) value {
+	for c != nil && c.definitions[name] == nil {
+		c = c.base
 	}
-	return nil
+	if c == nil {
+		return nil
+	}
+	if c.members[name] == nil {
+		l.define(c.definitions[name], c.module, c.members)
+	}
+	return c.members[name]
 }
 
 // classOf returns nil for a value that has no methods.
@@ -70,12 +76,12 @@ func (l *lowerer) typeOf(v value) value {
 }
 
 func (l *lowerer) instantiate(c *class, args arguments) value {
-	return l.call(c.member("__new__"), args.after(c))
+	return l.call(l.classMember(c, "__new__"), args.after(c))
 }
 
 // special calls a special method of v, and reports whether it has it.
 func (l *lowerer) special(v value, name string, args ...value) (value, bool) {
-	method := l.classOf(l.usable(v)).member(name)
+	method := l.classMember(l.classOf(l.usable(v)), name)
 	if method == nil {
 		return nil, false
 	}
@@ -89,7 +95,7 @@ func (l *lowerer) attribute(object value, name string) value {
 		case *module:
 			return l.member(v, name)
 		case *class:
-			if member := v.member(name); member != nil {
+			if member := l.classMember(v, name); member != nil {
 				return member
 			}
 		case *record:
@@ -97,7 +103,7 @@ func (l *lowerer) attribute(object value, name string) value {
 				return v.items[i]
 			}
 		}
-		member := c.member(name)
+		member := l.classMember(c, name)
 		switch {
 		case member == nil || !l.mayUse(name):
 			panic(l.noAttribute(v, c, name))
@@ -121,7 +127,7 @@ func (c *class) fieldNames() []string {
 func (l *lowerer) noAttribute(v value, c *class, name string) any {
 	hint := ""
 	if c != nil {
-		hint = suggestion(name, slices.Values(slices.DeleteFunc(slices.AppendSeq(slices.Clone(c.fields), maps.Keys(c.members)),
+		hint = suggestion(name, slices.Values(slices.DeleteFunc(slices.AppendSeq(slices.Clone(c.fields), maps.Keys(c.definitions)),
 			func(name string) bool { return !l.mayUse(name) })))
 	}
 	return l.misuse("AttributeError: %s.%s does not exist or is not supported%s", typeName(v), name, hint)

@@ -84,6 +84,7 @@ func newIntrinsics() map[string]*intrinsic {
 
 		"as_float":    {"v", func(l *lowerer, a []value) value { return l.asFloat(a[0]) }},
 		"as_int":      {"v", func(l *lowerer, a []value) value { return l.asInt(a[0]) }},
+		"as_real":     {"f", func(_ *lowerer, a []value) value { return a[0] }},
 		"as_index":    {"i", func(_ *lowerer, a []value) value { return a[0] }},
 		"as_tuple":    {"v", func(l *lowerer, a []value) value { return tuple(l.items(a[0])...) }},
 		"as_text":     {"vb", func(l *lowerer, a []value) value { return l.text(a[0], a[1] == true) }},
@@ -101,7 +102,7 @@ func newIntrinsics() map[string]*intrinsic {
 
 		"type_name":   {"v", func(_ *lowerer, a []value) value { return typeName(a[0]) }},
 		"is_instance": {"vv", func(l *lowerer, a []value) value { return l.isInstance(a[0], a[1]) }},
-		"has_method":  {"v.", func(l *lowerer, a []value) value { return l.classOf(a[0]).member(a[1].(string)) != nil }},
+		"has_method":  {"v.", func(l *lowerer, a []value) value { return l.classMember(l.classOf(a[0]), a[1].(string)) != nil }},
 		"new":         {".*", func(_ *lowerer, a []value) value { return &record{form: a[0], items: a[1:]} }},
 		"getter":      {".", func(_ *lowerer, a []value) value { return &record{form: propertyForm{}, items: a} }},
 		"tuple_size":  {"v", func(_ *lowerer, a []value) value { return int64(len(a[0].(*record).items)) }},

@@ -15,6 +15,7 @@ var preludeFiles embed.FS
 
 // importable maps the modules that a model may import to the prelude's.
 var importable = map[string]string{
+	"numpy": "numpy", "numpy.linalg": "numpy_linalg", "numpy.random": "numpy_random",
 	"math": "math", "random": "random", "scipy": "scipy", "scipy.stats": "scipy_stats",
 }
 
@@ -101,7 +102,7 @@ func (m *module) isPublic(name string) bool {
 	}
 	s := m.definitions()[name]
 	if imported, ok := s.(*syntax.Import); ok && (imported.Name == "" || imported.Module == "intrinsics") {
-		return false
+		return imported.Module == m.file+"_"+name // a submodule
 	}
 	return s != nil && !strings.HasPrefix(name, "_")
 }
@@ -116,7 +117,7 @@ func (m *module) names() []string {
 func (l *lowerer) prelude(file string) *module {
 	m := l.modules[file]
 	if m == nil {
-		m = &module{name: file, globals: map[string]value{}, file: file}
+		m = &module{name: strings.ReplaceAll(file, "_", "."), globals: map[string]value{}, file: file}
 		if file == "generator" {
 			m.name = "rng"
 		}
@@ -134,12 +135,17 @@ func (l *lowerer) global(m *module, name string) value {
 		return intrinsics()[name]
 	}
 	if s := m.definitions()[name]; s != nil {
-		saved := l.context
-		l.context = context{frame: &frame{module: m}, pos: l.pos, calls: l.calls, setup: true}
-		l.exec(s)
-		l.context = saved
+		l.define(s, m, m.globals)
 	}
 	return m.globals[name]
+}
+
+// define runs a statement of a prelude module, and binds its names in into.
+func (l *lowerer) define(s syntax.Stmt, m *module, into map[string]value) {
+	saved := l.context
+	l.context = context{frame: &frame{module: m, names: into}, pos: l.pos, calls: l.calls, setup: true}
+	l.exec(s)
+	l.context = saved
 }
 
 func (l *lowerer) builtin(name string) value { return l.global(l.prelude("builtins"), name) }
@@ -219,7 +225,7 @@ func (l *lowerer) importStatement(s *syntax.Import) {
 // runModule runs the user's file. A definition that is not supported matters only if it is used.
 func (l *lowerer) runModule(file *syntax.File, given *settings) *module {
 	m := &module{name: "model", globals: map[string]value{"__name__": "model"}}
-	l.frame = &frame{module: m}
+	l.frame = &frame{module: m, names: m.globals}
 	for _, s := range file.Body {
 		names := definedNames(s)
 		if e := l.try(func() { l.exec(s) }); e != nil {

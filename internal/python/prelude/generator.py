@@ -1,5 +1,6 @@
 """The methods of rng, with the names, arguments and errors of numpy.random.Generator."""
 
+import np_sampling
 from distributions import (  # noqa: F401
     beta,
     binomial,
@@ -35,6 +36,7 @@ from intrinsics import (
     draw_normal,
     draw_uniform,
     fabs,
+    has_method,
     mul32,
     proven,
     shift_right,
@@ -43,15 +45,17 @@ from intrinsics import (
     wrapping_mul,
     wrapping_sub,
 )
+from np_sampling import choice, permutation, shuffle  # noqa: F401
 
 _LOW_HALF = 0xFFFFFFFF
 
 
 def _sampled(sampler: object, size: object, *args: object) -> object:
-    """Returns sampler(*args)."""
-    if size is not None:
-        raise NotImplementedError("size= is not supported")
-    return sampler(*args)
+    """Returns sampler(*args) or, given a size or sequences as arguments, an array of such draws."""
+    many = size is not None
+    for arg in args:
+        many |= has_method(arg, "__len__")
+    return np_sampling.sampled(sampler, size, args) if many else sampler(*args)
 
 
 def random(size: object = None) -> float:

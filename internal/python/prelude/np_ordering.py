@@ -1,0 +1,207 @@
+"""Sorting, quantiles, searching and counting."""
+
+from intrinsics import counted, divide, floor, indices, load, proven, select, to_int, within
+from np_array import as_length, asarray, elementwise, flat, is_sequence, ndarray, tabulate, unwrap
+from np_creation import arange, linspace, zeros
+from np_reductions import along
+from np_shaping import moveaxis, ravel
+from sorting import first_not, merge_sort, partition
+
+# Up to this length, sorting in step with the other lanes beats selecting out of step.
+_SORT_TO_SELECT = 64
+
+
+def _less(x: float, y: float) -> bool:
+    """NaN comes last."""
+    return (x < y) | (y != y) & (x == x)
+
+
+def _sorted(line: ndarray) -> ndarray:
+    line = line.flatten()
+    merge_sort(line._data, len(line), _less)
+    return line
+
+
+def _order(line: ndarray) -> ndarray:
+    order = arange(len(line))
+    merge_sort(order._data, len(line), lambda i, j: _less(line._get((i,)), line._get((j,))))
+    return order
+
+
+def _by_lines(rearrange: object, a: object, axis: int | None, dtype: type | None) -> ndarray:
+    a = asarray(a)
+    if axis is None or a.ndim == 1 and axis in (0, -1):
+        return rearrange(ravel(a))
+    result = zeros(a.shape, dtype or a.dtype)
+    lines, targets = moveaxis(a, axis, -1), moveaxis(result, axis, -1)
+    for index in indices(lines.shape[:-1]):
+        targets._part(index)[:] = rearrange(lines._part(index))
+    return result
+
+
+def sort(a: object, axis: int | None = -1, kind: str | None = None) -> ndarray:
+    return _by_lines(_sorted, a, axis, None)
+
+
+def argsort(a: object, axis: int | None = -1, kind: str | None = None) -> ndarray:
+    return _by_lines(_order, a, axis, int)
+
+
+def _neighbours(line: ndarray, rank: int) -> tuple[float, float]:
+    """Returns the items of a rank and of the next, if there is one. Both are NaN if there is any NaN."""
+    n = line.size
+    following = min(rank + 1, n - 1)
+    if proven(n <= _SORT_TO_SELECT):
+        items = _sorted(line)
+        last = float(items._get((n - 1,)))
+        low, high = float(items._get((rank,))), float(items._get((following,)))
+        return select(last != last, last, low), select(last != last, last, high)
+    items, invalid = line.flatten(), False
+    for x in flat(items):
+        invalid |= x != x
+    if invalid:
+        return float("nan"), float("nan")
+    partition(items._data, n, rank)
+    high = load(items._data, following)
+    for i in range(following, n):
+        high = min(high, load(items._data, i))
+    return float(load(items._data, rank)), float(high)
+
+
+def _median(line: ndarray) -> float:
+    if line.size == 0:
+        return float("nan")
+    low, high = _neighbours(line, (line.size - 1) // 2)
+    return low if line.size % 2 else (low + high) / 2
+
+
+def _quantile(line: ndarray, q: float) -> float:
+    if not 0 <= q <= 1:
+        raise ValueError("Quantiles must be in the range [0, 1]")
+    if line.size == 0:
+        raise IndexError("an empty array has no quantiles")
+    place = float(q) * (line.size - 1)
+    low, high = _neighbours(line, within(to_int(place), 0, line.size))
+    t = place - floor(place)
+    return select(t < 0.5, low + (high - low) * t, high - (high - low) * (1 - t))
+
+
+def median(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
+    return along(_median, a, axis, keepdims)
+
+
+def quantile(a: object, q: object, axis: int | None = None, *, method: str = "linear") -> object:
+    if method != "linear":
+        raise NotImplementedError("quantiles support only method='linear'")
+    a, q = asarray(a), asarray(q)
+    lines = ravel(a) if axis is None else moveaxis(a, axis, -1)
+
+    def item(index: tuple) -> float:
+        return _quantile(lines._part(index[q.ndim :]), q._get(index[: q.ndim]))
+
+    return unwrap(tabulate(q.shape + lines.shape[:-1], item, float))
+
+
+def percentile(a: object, q: object, axis: int | None = None, *, method: str = "linear") -> object:
+    return quantile(a, asarray(q) / 100, axis, method=method)
+
+
+def _as_line(a: object) -> ndarray:
+    a = asarray(a)
+    if a.ndim != 1:
+        raise TypeError("the array must have one dimension")
+    return a
+
+
+def searchsorted(a: object, v: object, side: str = "left") -> object:
+    a = _as_line(a)
+    if side not in ("left", "right"):
+        raise ValueError("search side must be 'left' or 'right'")
+
+    def place(x: float) -> int:
+        return first_not(len(a), lambda i: _less(a._get((i,)), x) if side == "left" else not _less(x, a._get((i,))))
+
+    return elementwise(place, v)
+
+
+def digitize(x: object, bins: object, right: bool = False) -> object:
+    bins, side = _as_line(bins), "left" if right else "right"
+    if len(bins) > 1 and bins[0] > bins[-1]:
+        return len(bins) - searchsorted(bins[::-1], x, side)
+    return searchsorted(bins, x, side)
+
+
+def interp(x: object, xp: object, fp: object, left: float | None = None, right: float | None = None) -> object:
+    xp, fp = _as_line(xp), _as_line(fp)
+    last = len(xp) - 1
+    if len(fp) != len(xp) or last < 0:
+        raise ValueError("fp and xp must have the same length, of at least 1")
+
+    def at(x: float) -> float:
+        i = first_not(max(last - 1, 0), lambda i: xp._get((i + 1,)) <= x)
+        j = min(i + 1, last)
+        x0, y0 = xp._get((i,)), float(fp._get((i,)))
+        y = select(x == x0, y0, divide(fp._get((j,)) - y0, xp._get((j,)) - x0) * (x - x0) + y0)
+        y = select(x >= xp[last], float(fp[last]), y)
+        y = select(x > xp[last], float(fp[last] if right is None else right), y)
+        return select(x < xp[0], float(fp[0] if left is None else left), y)
+
+    return elementwise(at, x)
+
+
+def unique(ar: object, *, return_counts: bool = False) -> object:
+    items = _sorted(asarray(ar))
+    is_new = tabulate(items.shape, lambda i: (i[0] == 0) | _less(items._get((max(i[0] - 1, 0),)), items._get(i)), bool)
+    (starts,) = is_new.nonzero()
+    if not return_counts:
+        return items[starts]
+    n = len(starts)
+    counts = tabulate((n,), lambda i: (starts[i[0] + 1] if i[0] + 1 < n else len(items)) - starts._get(i), int)
+    return items[starts], counts
+
+
+def isin(element: object, test_elements: object) -> object:
+    candidates = asarray(test_elements)
+    return elementwise(lambda x: x in candidates, element)
+
+
+def _count(bins: object, n: int, length: int, weights: object) -> ndarray:
+    """Adds up the weights of n items, where bins(i) is item i's bin, or -1 for none."""
+    weights = None if weights is None else ravel(weights)
+    if weights is not None and len(weights) != n:
+        raise ValueError("the weights must be as many as the items")
+    counts = zeros(length, int if weights is None else float)
+    for i in counted(n):
+        if (where := bins(i)) >= 0:
+            counts[where] += 1 if weights is None else weights._get((i,))
+    return counts
+
+
+def bincount(x: object, weights: object = None, minlength: int = 0) -> ndarray:
+    x = _as_line(x)
+    if x.dtype is float:
+        raise TypeError("bincount needs integers")
+    if x.min(initial=0) < 0:
+        raise ValueError("'list' argument must have no negative elements")
+    return _count(lambda i: +x._get((i,)), len(x), as_length(max(x.max(initial=-1) + 1, minlength)), weights)
+
+
+def histogram(a: object, bins: object = 10, range: object = None, density: bool = False, weights: object = None) -> tuple:
+    a = ravel(a)
+    if is_sequence(bins):
+        edges = _as_line(bins).copy()
+        if (edges[1:] < edges[:-1]).any():
+            raise ValueError("`bins` must increase monotonically, when an array")
+    else:
+        low, high = range if range is not None else (a.min(), a.max()) if len(a) else (0, 1)
+        if bins < 1 or not -float("inf") < low <= high < float("inf"):
+            raise ValueError("a histogram needs at least one bin, and a finite range")
+        edges = linspace(low - 0.5 * (low == high), high + 0.5 * (low == high), bins + 1)
+    inner = edges[1:-1]
+
+    def bin_of(i: int) -> int:
+        x = a._get((i,))
+        return select(edges[0] <= x <= edges[-1], searchsorted(inner, x, "right"), -1)
+
+    counts = _count(bin_of, len(a), len(edges) - 1, weights)
+    return (counts / (edges[1:] - edges[:-1]) / counts.sum() if density else counts), edges

@@ -1,0 +1,57 @@
+"""The names of NumPy that a model can use."""
+
+import numpy_linalg as linalg
+import numpy_random as random
+from np_array import asarray, ndarray
+from np_creation import (
+    arange, array, copy, diag, eye, fromiter, full, full_like, identity, linspace, logspace, ones, ones_like, tril,
+    triu, triu_indices, vander, zeros, zeros_like,
+)
+from np_indexing import (
+    argwhere, delete, fill_diagonal, flatnonzero, nonzero, take, where,
+)
+from np_ordering import (
+    argsort, bincount, digitize, histogram, interp, isin, median, percentile, quantile, searchsorted, sort, unique,
+)
+from np_products import (
+    corrcoef, cov, cross, dot, matmul, outer, polyfit, polyval, trace,
+)
+from np_reductions import (
+    all, any, argmax, argmin, average, count_nonzero, cumprod, cumsum, max, mean, min, nanmean, nansum, prod, ptp, std,
+    sum, var,
+)
+from np_shaping import (
+    append, atleast_1d, atleast_2d, column_stack, concatenate, diagonal, diff, expand_dims, flip, hstack, insert,
+    moveaxis, ndim, ravel, repeat, reshape, roll, shape, size, squeeze, stack, swapaxes, tile, transpose, vstack,
+)
+from np_ufuncs import (
+    absolute, add, allclose, arccos, arccosh, arcsin, arcsinh, arctan, arctan2, arctanh, array_equal, bitwise_and,
+    bitwise_or, bitwise_xor, cbrt, ceil, clip, copysign, cos, cosh, degrees, divide, equal, errstate, exp, exp2, expm1,
+    fabs, floor, floor_divide, fmax, fmin, greater, greater_equal, hypot, invert, isclose, isfinite, isinf, isnan,
+    left_shift, less, less_equal, log, log10, log1p, log2, logaddexp, logical_and, logical_not, logical_or, logical_xor,
+    maximum, minimum, multiply, nan_to_num, negative, not_equal, power, radians, remainder, right_shift, rint, round,
+    sign, sin, sinh, sqrt, square, subtract, tan, tanh, trunc,
+)
+
+pi = 3.141592653589793
+e = 2.718281828459045
+euler_gamma = 0.5772156649015329
+inf = float("inf")
+nan = float("nan")
+newaxis = None
+
+float64 = double = floating = float
+int64 = int_ = intp = integer = int
+bool_ = bool
+
+abs = absolute
+amax = max
+amin = min
+around = round
+deg2rad = radians
+rad2deg = degrees
+mod = remainder
+true_divide = divide
+# What a sample computes must not depend on what was in its memory before.
+empty = zeros
+empty_like = zeros_like

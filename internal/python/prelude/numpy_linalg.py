@@ -1,0 +1,3 @@
+"""numpy.linalg."""
+
+from np_solvers import cholesky, det, inv, lstsq, norm, solve
