@@ -85,7 +85,7 @@ func (l *lowerer) call(function value, args arguments) value {
 	case *record:
 		switch form := f.form.(type) {
 		case methodForm:
-			return l.call(f.items[0], args.after(f.items[1]))
+			return l.cases(f.items[1], func(self value) value { return l.call(f.items[0], args.after(self)) })
 		case closure:
 			bound := l.match(form.Function, f.items, args)
 			if form.Yields {

@@ -83,11 +83,12 @@ type lowerer struct {
 
 // A pass is one attempt to lower the sample. It may learn facts that call for another.
 type pass struct {
-	b       *ir.Builder
-	emitted int    // operations and effects
-	effects int    // branches, checks, draws and uses of memory
-	stale   bool   // a fact has changed, so this pass serves only to learn more
-	failure *Error // the first exception that is certain once its line is reached
+	b         *ir.Builder
+	emitted   int    // operations and effects
+	effects   int    // branches, checks, draws and uses of memory
+	typesVary bool   // some value has had different types in different samples
+	stale     bool   // a fact has changed, so this pass serves only to learn more
+	failure   *Error // the first exception that is certain once its line is reached
 	history
 	allocator *store
 	jumps     []jump

@@ -102,7 +102,7 @@ func (l *lowerer) raise(message string) any {
 // The caller panics with the result.
 func (l *lowerer) misuse(format string, args ...any) any {
 	message := fmt.Sprintf(format, args...)
-	if l.inCase || strings.Contains(message, "NoneType") {
+	if l.typesVary || strings.Contains(message, "NoneType") {
 		return l.raise(message)
 	}
 	return l.errorHere(mistaken, "%s", message)

@@ -16,7 +16,6 @@ type context struct {
 	calls               int
 	breakTo, continueTo *label
 	setup               bool // running a module, where all is constant
-	inCase              bool // lowering for one of several types that a value may have
 	inMessage           bool // composing the text of an exception
 }
 
@@ -181,7 +180,7 @@ func (l *lowerer) cases(v value, f func(value) value) value {
 	var from func(i int) value
 	from = func(i int) value {
 		arm := func() value {
-			l.inCase, l.path = true, l.path.then(-i)
+			l.typesVary, l.path = true, l.path.then(-i)
 			return f(l.usable(u.arms[i]))
 		}
 		if i == len(u.arms)-1 {

@@ -81,7 +81,7 @@ func (l *lowerer) resume(g *generator, body func(item value)) {
 	f.yield = func(item value) {
 		producer := l.context
 		l.context = consumer
-		l.path, l.calls, l.inCase = producer.path.then(int(producer.at.Line)), producer.calls, producer.inCase
+		l.path, l.calls = producer.path.then(int(producer.at.Line)), producer.calls
 		body(item)
 		l.context = producer
 	}

@@ -24,8 +24,9 @@ type loop struct {
 // A plan says how to lower a loop that stays a loop.
 type plan struct {
 	carried     []carried
-	unroll      int  // copies of the body in each pass
-	leavesEarly bool // so its steps cannot be charged in advance
+	count       value // that unroll was chosen for
+	unroll      int   // copies of the body in each pass
+	leavesEarly bool  // so its steps cannot be charged in advance
 }
 
 // A checkpoint is a point that the lowering can go back to.
@@ -56,7 +57,8 @@ func (l *lowerer) repeat(lp loop) {
 			return nil
 		}
 		start := l.checkpoint()
-		if l.plans[lp.site] == nil && l.unrollIfSmall(lp, start) {
+		n, known := lp.count.(int64)
+		if (l.plans[lp.site] == nil || known && n <= 1) && l.unrollIfSmall(lp, start) {
 			return nil
 		}
 		e := l.try(func() { l.roll(lp, start) })
@@ -96,7 +98,6 @@ func (l *lowerer) unroll(lp loop, goOn func(passes int64) bool) bool {
 // unrollIfSmall unrolls a loop that is short or that folds. Otherwise it leaves a first plan.
 func (l *lowerer) unrollIfSmall(lp loop, start checkpoint) bool {
 	work := l.work
-	p := &plan{unroll: 1}
 	if l.unroll(lp, func(passes int64) bool {
 		if passes == 0 {
 			return true
@@ -113,7 +114,7 @@ func (l *lowerer) unrollIfSmall(lp loop, start checkpoint) bool {
 	}) {
 		return true
 	}
-	l.plans[lp.site] = p
+	l.plans[lp.site] = &plan{unroll: 1}
 	return false
 }
 
@@ -121,7 +122,9 @@ func (l *lowerer) unrollIfSmall(lp loop, start checkpoint) bool {
 func (l *lowerer) roll(lp loop, start checkpoint) {
 	p := l.plans[lp.site]
 	l.rollback(start)
-	p.carried = l.recall(p.carried)
+	if p.carried = l.recall(p.carried); lp.count != p.count {
+		p.count, p.unroll = lp.count, 1
+	}
 	for range maxAttempts {
 		if l.attempt(lp, p, start) {
 			return
@@ -167,7 +170,7 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 	unroll := p.unroll
 	if n, known := lp.count.(int64); known && unroll == 1 && l.rolled == rolled+1 {
 		unroll = unrollFactor(n, l.emitted-emitted)
-	} else if lp.count == nil && unroll == 1 && l.rolled == rolled+1 && l.b.DrawsOddly(header) {
+	} else if lp.count == nil && unroll == 1 && l.rolled == rolled+1 && l.b.DrawsOddly(top.header) {
 		unroll = 2
 	}
 	settled := p.mend(len(l.jumps) > jumps, unroll)

@@ -25,7 +25,7 @@ func (l *lowerer) finish(function *record, args []value) *Model {
 	f := l.newFrame(function.form.(closure), args)
 	f.onReturn = func(result value) { l.output(out, "", result, 0) }
 	if l.run(f); out.names == nil {
-		if l.failure != nil && !l.b.Reachable() {
+		if l.failure != nil {
 			panic(l.failure)
 		}
 		panic(l.errorHere(mistaken, "%s never returns a number", l.source.Function))

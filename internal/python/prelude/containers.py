@@ -20,17 +20,16 @@ from intrinsics import (
 from sequences import Sequence
 from sorting import merge_sort
 
-_LENGTH, _CAPACITY, _ITEMS = 0, 1, 2
 _MAX_LENGTH = 1 << 40
 
 
 def new_list(items: object, length: int) -> list:
     """Returns a list of all the slots of a buffer."""
-    header = allocate(3, None)
-    store(header, _LENGTH, length)
-    store(header, _CAPACITY, length)
-    store(header, _ITEMS, items)
-    return new(list, header)
+    self = new(list, allocate(1, int), allocate(1, int), allocate(1, None))
+    store(self._length, 0, length)
+    store(self._capacity, 0, length)
+    store(self._items, 0, items)
+    return self
 
 
 def _tabulate(length: int, item: object) -> list:
@@ -41,7 +40,11 @@ def _tabulate(length: int, item: object) -> list:
 
 
 class list(Sequence):
-    _header: object
+    """Each field is a buffer of one slot, so that all names of a list see it change."""
+
+    _length: object
+    _capacity: object
+    _items: object
 
     def __new__(cls, iterable: object = ()) -> list:
         if has_method(iterable, "__getitem__") and not isinstance(iterable, dict):
@@ -55,16 +58,16 @@ class list(Sequence):
         return isinstance(other, list)
 
     def _is(self, other: list) -> bool:
-        return same_buffer(self._header, other._header)
+        return same_buffer(self._length, other._length)
 
     def _get(self, i: int) -> object:
-        return load(load(self._header, _ITEMS), i)
+        return load(load(self._items, 0), i)
 
     def _set(self, i: int, value: object) -> None:
-        store(load(self._header, _ITEMS), i, value)
+        store(load(self._items, 0), i, value)
 
     def __len__(self) -> int:
-        return within(load(self._header, _LENGTH), 0, _MAX_LENGTH)
+        return within(load(self._length, 0), 0, _MAX_LENGTH)
 
     def __iter__(self) -> object:
         # The loop's body may change the length. If it does not, only one of these loops is lowered.
@@ -90,7 +93,7 @@ class list(Sequence):
         part, values = key._over(len(self)), list(value)
         if part.step == 1:
             values += self[max(part.start, part.stop) :]
-            store(self._header, _LENGTH, part.start)
+            store(self._length, 0, part.start)
             self.extend(values)
         elif len(part) != len(values):
             raise ValueError("attempt to assign a sequence to an extended slice of another size")
@@ -126,16 +129,16 @@ class list(Sequence):
         return self
 
     def append(self, item: object) -> None:
-        n = load(self._header, _LENGTH)
-        if n == load(self._header, _CAPACITY):
+        n = load(self._length, 0)
+        if n == load(self._capacity, 0):
             capacity = 2 * len(self) + 4
-            items = allocate_like(load(self._header, _ITEMS), capacity)
+            items = allocate_like(load(self._items, 0), capacity)
             for i in counted(n):
                 store(items, i, self._get(i))
-            store(self._header, _CAPACITY, capacity)
-            store(self._header, _ITEMS, items)
+            store(self._capacity, 0, capacity)
+            store(self._items, 0, items)
         self._set(n, item)
-        store(self._header, _LENGTH, wrapping_add(n, 1))
+        store(self._length, 0, wrapping_add(n, 1))
 
     def extend(self, iterable: object) -> None:
         if isinstance(iterable, list):
@@ -162,14 +165,14 @@ class list(Sequence):
         if index < last:
             for i in range(index, last):
                 self._set(i, self._get(i + 1))
-        store(self._header, _LENGTH, last)
+        store(self._length, 0, last)
         return item
 
     def remove(self, value: object) -> None:
         self.pop(self.index(value))
 
     def clear(self) -> None:
-        store(self._header, _LENGTH, 0)
+        store(self._length, 0, 0)
 
     def copy(self) -> list:
         return list(self)
@@ -184,7 +187,7 @@ class list(Sequence):
     def sort(self, *, key: object = None, reverse: bool = False) -> None:
         n = len(self)
         if key is None:
-            merge_sort(load(self._header, _ITEMS), n, lambda a, b: b < a if reverse else a < b)
+            merge_sort(load(self._items, 0), n, lambda a, b: b < a if reverse else a < b)
             return
         keyed = allocate(n, None)
         for i in counted(n):
@@ -214,7 +217,7 @@ class dict:
         if has_method(key, "__setitem__"):
             raise TypeError("a list, dict or array cannot be a key")
         n = len(self._keys)
-        found = find(load(self._keys._header, _ITEMS), n, key)
+        found = find(load(self._keys._items, 0), n, key)
         if found is None:
             found = -1
             for i in counted(n):

@@ -3,6 +3,7 @@
 import libm_pairs as _pairs
 import tails as _tails
 from intrinsics import divide, new, select
+from np_array import elementwise
 
 
 class _Family:
@@ -38,7 +39,7 @@ def _apply(shifted: object, standard: object, x: float, parameters: tuple) -> fl
         y = shifted(lambda z: standard(z, *(float(shape) for shape in shapes)), float(x), float(loc), float(scale))
         return select(scale > 0, y, _pairs.NAN)
 
-    return one(x, *parameters)
+    return elementwise(one, x, *parameters)
 
 
 def _density(pdf: object, x: float, loc: float, scale: float) -> float:

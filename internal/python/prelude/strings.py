@@ -14,7 +14,8 @@ class str:
         return characters(self)
 
     def __getitem__(self, key: int) -> str:
-        return "".join(characters(self)[key])
+        part = characters(self)[key]
+        return "".join(part) if isinstance(key, slice) else part
 
     def __mul__(self, times: int) -> str:
         return "".join((self,) * times)
