@@ -2,6 +2,8 @@ package node
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -294,4 +296,61 @@ func TestGuestComputesButCannotSubmit(t *testing.T) {
 		t.Errorf("a guest's run gives %v", err)
 	}
 	wantTruth(t, r, must(s.founder.Run(bounded(t), r))(t))
+}
+
+func TestLeadThatWakesAfterTheEndCollectsTheResult(t *testing.T) {
+	t.Parallel()
+	held := newGate(50_000)
+	s := newSwarm(t, held.config(1))
+	lead := s.start(Config{})
+	r, _, result := halfDone(bounded(t), t, lead)
+	lead.cut()
+	close(held.opened)
+	eventually(t, "the job is finished", func() bool { return s.founder.store.Copies()[0].Receipt.Defined() })
+	s.founder.SetThreads(0)
+	lead.dead.Store(false)
+	wantTruth(t, r, result())
+}
+
+func TestRunningAgainCollectsADetachedJob(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Threads: 1})
+	lead, r := s.start(Config{}), request(walk, 10_000)
+	r.Detach = true
+	must(lead.Run(bounded(t), r))(t)
+	eventually(t, "the job is finished", func() bool { return s.founder.store.Copies()[0].Receipt.Defined() })
+	r.Detach = false
+	result := must(lead.Run(bounded(t), r))(t)
+	if wantTruth(t, r, result); result.Resumed != 10_000 {
+		t.Errorf("resumed %d samples", result.Resumed)
+	}
+}
+
+func TestRestartedNodeGoesBackToTheJobItHeld(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Accept: "false"})
+	holder, r := s.volunteer(newGate(5000).config(1)), request(walk, 10_000)
+	eventually(t, "the holder is connected", func() bool { return holder.Connected() > 0 })
+	r.Detach = true
+	detached := must(s.start(Config{}).Run(bounded(t), r))(t)
+	eventually(t, "it has saved some work", func() bool { return holder.store.Copies()[0].Done > 0 })
+	holder.kill()
+	restarted := s.volunteer(Config{Home: holder.home, Threads: 1})
+	eventually(t, "the job is finished", func() bool { return restarted.store.Copies()[0].Receipt.Defined() })
+	wantTruth(t, r, must(s.start(Config{}).Resume(bounded(t), detached.Job, Request{}))(t))
+}
+
+func TestMemberWithNoRoomRefusesADetachedJob(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Accept: "false"})
+	home := s.admit(member.Terms{})
+	if err := os.WriteFile(filepath.Join(home, "settings.toml"), []byte("[store]\nquota = '100 B'"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	full, r := s.volunteer(Config{Home: home, Threads: 1}), request(walk, 10_000)
+	eventually(t, "the member is connected", func() bool { return full.Connected() > 0 })
+	r.Detach = true
+	if _, err := s.founder.Run(bounded(t), r); err == nil || !strings.Contains(err.Error(), "quota") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -31,12 +31,14 @@ func (h *Host) Relay(task Task, above Above) *Crew {
 	return h.muster(task, r.Scheduler, r)
 }
 
-// Take gives a relay a packet from above.
-func (c *Crew) Take(packet sched.Packet) {
+// Take gives a relay a packet from above, and returns how many it holds.
+func (c *Crew) Take(packet sched.Packet) (held int) {
 	c.handle(func(time.Duration) {
 		c.relay.held++
 		c.relay.Take(packet)
+		held = c.relay.held
 	})
+	return held
 }
 
 // Trim ends a packet from above early.

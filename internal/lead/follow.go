@@ -165,7 +165,10 @@ func (r *run) seek(ctx context.Context, patience time.Duration) (store.State, *l
 			// Others may have a later checkpoint, or know that the job has ended.
 			found, _ := r.recall(ctx, r.job.ID, false) // this node's own checkpoint will do
 			r.learn(found.Foreign)
-			if recalled = true; !r.awaited && found.ended(r.Submission) {
+			if recalled = true; !r.awaited && r.latest.Final {
+				_ = r.save(store.Finished, true) // it warns, and whoever sent the result keeps it too
+				return store.Finished, nil
+			} else if !r.awaited && found.ended(r.Submission) {
 				return store.Stopped, nil
 			}
 			continue
@@ -220,7 +223,7 @@ func (s *Service) hold(r *run, lead *leadStream) bool {
 			state, _ = r.attend(ctx, lead) // whoever resumes a failed job meets its error again
 		}
 		// A job that this node merely stopped attending is held again when the node next starts.
-		if state != store.Finished && r.latest != nil && ctx.Err() == nil && !r.saveFailed {
+		if r.latest != nil && !r.latest.Final && ctx.Err() == nil && !r.saveFailed {
 			_ = r.save(state, true) // it warns
 		}
 	})
@@ -238,7 +241,8 @@ func (s *Service) holdAgain() {
 		}
 		_, snapshot, _ := s.Store.Latest(record, nil) // a damaged copy is as good as none
 		submission, err := s.Board.Check(record.Submission)
-		if snapshot != nil && !snapshot.Final && err == nil {
+		// A job that this home only followed is for its holders to see through.
+		if snapshot != nil && !snapshot.Final && err == nil && (record.For != "" || submission.By.ID == s.Self.ID()) {
 			r := s.held(submission)
 			r.job, r.latest, r.from, r.term = snapshot.Job, snapshot, cmp.Or(record.From, s.Self.ID().String()), record.Term
 			s.hold(r, nil)

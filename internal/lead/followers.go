@@ -27,6 +27,8 @@ const (
 	maxFollowers = 64
 	// askAgain is how long a member that would not or could not hold is left alone.
 	askAgain = 20 * time.Second
+	// askSoon is that time for one that did hold, until its stream broke.
+	askSoon = 2 * time.Second
 	// recruitInterval is how often a lead with too few holders looks for more.
 	recruitInterval = 50 * time.Millisecond
 )
@@ -42,11 +44,12 @@ type followers struct {
 	mu       sync.Mutex
 	snapshot *store.Snapshot
 	saved    protocol.Saved
-	held     chan struct{} // closed once a follower has stored the snapshot
-	all      []*follower   // holders take over in this order
-	asked    map[peer.ID]time.Time
+	held     chan struct{}         // closed once a follower has stored the snapshot
+	all      []*follower           // holders take over in this order
+	shunned  map[peer.ID]time.Time // until when each member is not asked to hold
 	dialling int
 	refusal  error
+	lost     bool // a holder has vanished since the lead last caught up
 	bye      *protocol.Bye
 }
 
@@ -60,7 +63,7 @@ type follower struct {
 func (r *run) newFollowers(adopt func(crew.Foreign)) *followers {
 	ctx, stop := context.WithCancel(context.Background())
 	f := &followers{
-		run: r, adopt: adopt, stop: stop, snapshot: r.latest, held: make(chan struct{}), asked: map[peer.ID]time.Time{},
+		run: r, adopt: adopt, stop: stop, snapshot: r.latest, held: make(chan struct{}), shunned: map[peer.ID]time.Time{},
 		saved: protocol.Saved{Submission: r.Submission.Signed, Term: r.term},
 	}
 	f.firstHeld = f.held
@@ -74,22 +77,23 @@ func (r *run) newFollowers(adopt func(crew.Foreign)) *followers {
 	return f
 }
 
-// recruit asks members to hold, until there are enough.
-func (f *followers) recruit() {
+// recruit asks members to hold, until there are enough. It reports whether any holds or may yet.
+func (f *followers) recruit() (hopeful bool) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	missing := holders - f.dialling
 	for _, one := range f.all {
-		if f.asked[one.peer.ID] = time.Now(); one.holder {
+		f.shunned[one.peer.ID] = time.Now().Add(askSoon)
+		if one.holder {
 			missing--
 		}
 	}
 	if missing <= 0 || f.bye != nil {
-		return
+		return f.bye == nil
 	}
 	candidates := f.candidates()
 	for _, candidate := range candidates[:min(missing, len(candidates))] {
-		f.asked[candidate.ID] = time.Now()
+		f.shunned[candidate.ID] = time.Now().Add(askAgain)
 		f.dialling++
 		f.run.Link.Go(func(ctx context.Context) {
 			_, conn, err := f.run.Link.Dial(ctx, candidate.AddrInfo(), protocol.Hold, protocol.Pulse)
@@ -99,10 +103,12 @@ func (f *followers) recruit() {
 				one = &follower{f.run.newFeed(conn), candidate, true}
 			}
 			if f.add(one, true) {
+				f.catchUp()
 				f.listen(one)
 			}
 		})
 	}
+	return f.dialling+len(f.all) > 0
 }
 
 // candidates returns the members that could hold, the best first. A copy in this home is the least use.
@@ -110,7 +116,7 @@ func (f *followers) candidates() []mesh.Peer {
 	peers := slices.DeleteFunc(f.run.Link.Mesh.Peers(), func(p mesh.Peer) bool {
 		advert := match.AdvertOf(p)
 		return !advert.Volunteer || advert.Pool != "" || !p.Member.Role.CanSubmit() ||
-			time.Since(f.asked[p.ID]) < askAgain || f.run.Submission.Suits(p) != nil
+			time.Now().Before(f.shunned[p.ID]) || f.run.Submission.Suits(p) != nil
 	})
 	rand.Shuffle(len(peers), func(i, j int) { peers[i], peers[j] = peers[j], peers[i] })
 	scores := map[peer.ID]float64{}
@@ -166,9 +172,29 @@ func (f *followers) listen(one *follower) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.all = slices.DeleteFunc(f.all, func(other *follower) bool { return other == one })
-	if bye := (*protocol.Bye)(nil); errors.As(err, &bye) && bye.Reason == protocol.Refused {
-		f.refusal = bye
+	if bye, said := errors.AsType[*protocol.Bye](err); !said {
+		f.lost = f.lost || one.holder
+	} else if bye.Reason == protocol.Refused {
+		f.refusal, f.shunned[one.peer.ID] = bye, time.Now().Add(askAgain)
 	}
+}
+
+// catchUp asks whether the job went on, or even finished, without this lead. A lead that has lost a
+// holder may itself have been the one that was away.
+func (f *followers) catchUp() {
+	f.mu.Lock()
+	lost, own := f.lost, f.saved.Term
+	f.lost = false
+	f.mu.Unlock()
+	if !lost {
+		return
+	}
+	f.run.Link.Go(func(ctx context.Context) {
+		found, err := f.run.recall(ctx, f.run.job.ID, false)
+		if err == nil && found.submission.ID == f.run.Submission.ID && (found.term > own || found.Snapshot.Final) {
+			f.adopt(found.Foreign)
+		}
+	})
 }
 
 func (f *followers) noteHeld(m *protocol.Held) {

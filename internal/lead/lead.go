@@ -46,9 +46,8 @@ func (r *run) lead(ctx context.Context) (store.State, *leadStream, error) {
 		_ = r.save(store.Failed, true) // it warns
 		return store.Failed, nil, err
 	}
-	retract := l.offer()
+	defer l.offer()()
 	state, rival := l.supervise(ctx)
-	retract()
 	if state == store.Finished {
 		if err = l.crew.Err(); err != nil {
 			state = store.Failed
@@ -208,7 +207,12 @@ func (l *leading) finish(state store.State) {
 		store.Running: protocol.Leaving, store.Finished: protocol.Finished, store.Failed: protocol.Failed,
 		store.Stopped: protocol.Cancelled, store.Cancelled: protocol.Cancelled,
 	}[state]
-	l.crew.Dismiss(reason)
+	// A result need not wait for hundreds of goodbyes, but a checkpoint wants the threads' last parts.
+	if state == store.Finished {
+		defer l.crew.Dismiss(reason)
+	} else {
+		l.crew.Dismiss(reason)
+	}
 	l.checkpoint(state)
 	l.copies.dismiss(reason)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/board"
@@ -58,6 +59,9 @@ func (s *Service) Run(ctx context.Context, request Request) (*Outcome, error) {
 		return nil, errClosed
 	}
 	defer s.running.Done()
+	if request.Found == nil && !request.Fresh && s.leftRunning(request) {
+		request.Found, _ = s.Find(ctx, request.Job.ID, false) // without it the job is submitted again
+	}
 	r, err := s.prepare(request)
 	if err != nil {
 		return nil, err
@@ -79,6 +83,14 @@ func (s *Service) Run(ctx context.Context, request Request) (*Outcome, error) {
 		state, err = r.pursue(ctx, request.Detach)
 	}
 	return &Outcome{State: state, Snapshot: r.latest, Points: r.points, Figures: r.figures, Resumed: r.resumed}, err
+}
+
+// leftRunning reports whether this home made the same request before, and never saw it end. The
+// swarm may still be at it, or have the result.
+func (s *Service) leftRunning(request Request) bool {
+	return s.Link != nil && slices.ContainsFunc(s.Store.Records(request.Job.ID), func(r store.Record) bool {
+		return r.For == "" && r.State == store.Running && len(r.Submission) > 0 && reflect.DeepEqual(r.Terms, request.Terms)
+	})
 }
 
 // prepare compiles the job, gathers its stored work and decides under which submission it runs.
@@ -181,14 +193,25 @@ func (r *run) pursue(ctx context.Context, detach bool) (state store.State, err e
 // detach returns once another member holds the job and has been asked to lead it.
 func (r *run) detach(ctx context.Context) (store.State, error) {
 	copies := r.newFollowers(func(crew.Foreign) {})
+	search, giveUp := context.WithTimeout(ctx, detachTime)
+	defer giveUp()
+	r.Link.Go(func(context.Context) {
+		defer giveUp()
+		for _, widen := range []func(context.Context) error{r.Link.Mesh.Settle, r.Link.Mesh.Explore} {
+			_ = widen(search) // whyNone says what that means here
+			for copies.recruit() && sleep(search, recruitInterval) {
+			}
+		}
+	})
 	var err error
 	select {
 	case <-copies.firstHeld:
 		copies.dismiss(protocol.Leaving)
 		return store.Running, nil
-	case <-ctx.Done():
-	case <-time.After(detachTime):
-		err = fmt.Errorf("no member took the job within %v: %w", detachTime, copies.whyNone())
+	case <-search.Done():
+		if ctx.Err() == nil {
+			err = fmt.Errorf("no member took the job: %w", copies.whyNone())
+		}
 	}
 	copies.dismiss(protocol.Cancelled)
 	return store.Stopped, err

@@ -22,8 +22,11 @@ import (
 	"github.com/montemesh/montemesh/protocol"
 )
 
-// tidyInterval is how often a long-lived node frees the room that nothing holds.
-const tidyInterval = 5 * time.Minute
+// A node frees the room that nothing holds once it has run for a while, and then now and again.
+const (
+	firstTidy    = 30 * time.Second
+	tidyInterval = 5 * time.Minute
+)
 
 // Config is the parts of a node that leading needs.
 type Config struct {
@@ -104,7 +107,7 @@ func (s *Service) spawn(f func()) bool {
 }
 
 func (s *Service) tidy() {
-	for sleep(s.ctx, tidyInterval) {
+	for gap := firstTidy; sleep(s.ctx, gap); gap = tidyInterval {
 		err := s.Store.Tidy()
 		if err == nil && s.Board != nil {
 			err = s.Board.Tidy()

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ipfs/go-cid"
 
@@ -26,6 +27,9 @@ const (
 
 // kept is how many of a job's checkpoints are kept, in case the newest is damaged.
 const kept = 3
+
+// maxSpares bounds the copies of small jobs, which would take long to fill a quota.
+const maxSpares = 500
 
 // A State says where a job stands.
 type State string
@@ -61,6 +65,7 @@ type Record struct {
 	Job         dagcbor.Link
 	Model       string
 	Done, Total uint64
+	Saved       int64 // in Unix nanoseconds, only to order this home's own records
 	// Recent has the last few checkpoints, the newest first.
 	Recent []stored
 	// Signature is the newest one's.
@@ -106,7 +111,7 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 	known := s.home.Read(r.name(), &r) == nil // a damaged record starts again
 	r.Status, r.Model = status, snapshot.Job.Series[0].Model.File
 	r.Signature = snapshot.Signature
-	r.Done, r.Total = snapshot.Samples, snapshot.Job.Total()
+	r.Done, r.Total, r.Saved = snapshot.Samples, snapshot.Job.Total(), time.Now().UnixNano()
 
 	newest := snapshot.stored()
 	r.Recent = slices.DeleteFunc(r.Recent, func(old stored) bool { return old.id() == snapshot.ID })
@@ -154,10 +159,10 @@ func (s *Store) Records(id cid.Cid) []Record {
 	return append(s.read(ownFolder, id.String()), s.list(copiesFolder, id.String()+".")...)
 }
 
-// Own returns the records of the owner's jobs.
+// Own returns the records of the owner's jobs, the latest first.
 func (s *Store) Own() []Record { return s.list(ownFolder, "") }
 
-// Copies returns the records of the jobs that are held for others.
+// Copies returns the records of the jobs that are held for others, the latest first.
 func (s *Store) Copies() []Record { return s.list(copiesFolder, "") }
 
 func (s *Store) list(folder, prefix string) []Record {
@@ -172,6 +177,7 @@ func (s *Store) read(folder string, names ...string) (records []Record) {
 			records = append(records, r)
 		}
 	}
+	slices.SortStableFunc(records, func(a, b Record) int { return cmp.Compare(b.Saved, a.Saved) })
 	return records
 }
 
@@ -224,11 +230,11 @@ func (s *Store) Led(id cid.Cid) bool {
 	return elsewhere
 }
 
-// Tidy frees the room that nothing holds, and forgets the copies that were evicted.
+// Tidy frees the room that nothing holds, and forgets the spare copies that are old or were evicted.
 func (s *Store) Tidy() error {
 	err := s.home.Tidy()
-	for _, r := range s.Copies() {
-		if !s.home.Has(r.Recent[0].id()) && r.Spare {
+	for i, r := range s.Copies() {
+		if r.Spare && (i >= maxSpares || !s.home.Has(r.Recent[0].id())) {
 			err = errors.Join(err, s.home.Remove(r.name()), s.home.Release(r.holding()), s.forgetTrail(r))
 		}
 	}

@@ -90,7 +90,7 @@ func TestReceiptOutlastsLaterRuns(t *testing.T) {
 		check(t, s.Save(bookOf(t, "a", 8, done).Snapshot(false), Status{State: Running}))
 	}
 	tidyLater(t, s)
-	if _, latest, err := s.OwnLatest(receipt.Job); err != nil || latest.ID != receipt.ID {
+	if _, latest, _, err := s.OwnLatest(receipt.Job); err != nil || latest.ID != receipt.ID {
 		t.Errorf("the best checkpoint is %+v, %v", latest, err)
 	}
 }

@@ -64,9 +64,11 @@ func (s *session) listen() error {
 		relay := s.currentRelay()
 		switch m := m.(type) {
 		case *protocol.Assign:
+			take := s.queue.Take
 			if relay != nil {
-				relay.Take(crew.ParsePacket(m))
-			} else if s.queue.Take(crew.ParsePacket(m)) > protocol.MaxHeldPackets {
+				take = relay.Take
+			}
+			if take(crew.ParsePacket(m)) > protocol.MaxHeldPackets {
 				return fmt.Errorf("the lead sent over %d packets", protocol.MaxHeldPackets)
 			}
 		case *protocol.Trim:
