@@ -193,7 +193,7 @@ func newSwarm(t testing.TB, founder Config) *swarm {
 func (s *swarm) admit(terms member.Terms) string {
 	h := must(home.OpenScratch(s.t.TempDir()))(s.t)
 	invite := must(s.founder.link.Mesh.Invite(terms))(s.t)
-	if err := mesh.Join(h, must(member.Load(h))(s.t), invite, member.Profile{Name: "member"}); err != nil {
+	if err := mesh.Join(h, must(member.Load(h))(s.t), invite, member.Profile{Name: "member"}, mesh.Routes{}); err != nil {
 		s.t.Fatal(err)
 	}
 	return h.Dir()

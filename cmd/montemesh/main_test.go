@@ -60,8 +60,13 @@ type program struct {
 
 func start(t *testing.T, home string, args ...string) *program {
 	t.Helper()
+	return startWith(t, []string{"MONTEMESH_HOME=" + home}, args...)
+}
+
+func startWith(t *testing.T, env []string, args ...string) *program {
+	t.Helper()
 	p := &program{t: t, cmd: exec.Command("montemesh", slices.Concat(args, []string{"--json"})...), lines: make(chan []byte, 1<<12)}
-	p.cmd.Env = append(os.Environ(), "MONTEMESH_HOME="+home, "MONTEMESH_MDNS=off", "TMPDIR="+t.TempDir())
+	p.cmd.Env = slices.Concat(os.Environ(), []string{"MONTEMESH_MDNS=off", "TMPDIR=" + t.TempDir()}, env)
 	p.cmd.Stderr = &p.stderr
 	stdout, err := p.cmd.StdoutPipe()
 	if err == nil {

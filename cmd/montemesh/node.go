@@ -21,11 +21,11 @@ montemesh node --relay cluster    # on a gateway
 montemesh node --pool cluster     # on each machine behind it`,
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "join", Usage: "first join the swarm that `INVITE` leads to"},
-			listenFlag(),
+			nameFlag(), listenFlag(), announceFlag(), viaFlag(),
 			&cli.StringFlag{Name: "pool", Usage: "work only for the relay of pool `NAME`"},
 			&cli.StringFlag{Name: "relay", Usage: "pass work on to pool `NAME`"},
 			tagFlag(), acceptFlag(),
-		}, policyFlags()...),
+		}, append(policyFlags(), unattendedFlags()...)...),
 		Action: withMember(volunteer),
 	}
 }
@@ -36,14 +36,21 @@ func volunteer(c *cli.Context, con *console, cfg mesh.Config) error {
 		return err
 	}
 	if c.IsSet("join") {
-		if err := mesh.Join(cfg.Home, cfg.Self, c.String("join"), profileFlags(c)); err != nil {
+		// This home's runs will need the same way in.
+		if err := mesh.Join(cfg.Home, cfg.Self, c.String("join"), profileFlags(c), mesh.Routes{Via: cfg.Via}); err != nil {
 			return err
 		}
+	} else if c.IsSet("name") && c.String("name") != cfg.Self.Member().Name {
+		cfg.Warn("--name has no effect without --join: a home's name is fixed when it joins")
+	}
+	if c.Bool("install-service") {
+		return installService(c, con, cfg)
 	}
 	dir, threads := cfg.Home.Dir(), governor.Threads()
 	n, err := node.Open(c.Context, node.Config{
 		Home: dir, Volunteer: true, Threads: threads,
-		Listen: c.StringSlice("listen"), Pool: c.String("pool"), Relay: c.String("relay"), Events: con.logEvent,
+		Listen: c.StringSlice("listen"), Announce: c.StringSlice("announce"), Via: cfg.Via,
+		Pool: c.String("pool"), Relay: c.String("relay"), Events: con.logEvent,
 		Tags: c.StringSlice("tag"), Accept: c.String("accept"),
 	})
 	if err != nil {
@@ -59,14 +66,14 @@ func volunteer(c *cli.Context, con *console, cfg mesh.Config) error {
 		n.SetThreads(threads)
 		con.print("threads", map[string]int{"threads": threads}, "")
 	})
-	return awaitStop(c, n, n.Expelled())
+	return awaitStop(c, n, shiftEnd(c, con, n))
 }
 
-// awaitStop closes a service when it fails or the program is told to stop. For a service, SIGTERM is a normal end.
-func awaitStop(c *cli.Context, service io.Closer, failed <-chan error) error {
+// awaitStop closes a service when it ends or the program is told to stop. For a service, SIGTERM is a normal end.
+func awaitStop(c *cli.Context, service io.Closer, ended <-chan error) error {
 	select {
 	case <-c.Done():
-	case err := <-failed:
+	case err := <-ended:
 		return errors.Join(err, service.Close())
 	}
 	if err := service.Close(); err != nil || errors.Is(context.Cause(c.Context), errTerminated) {

@@ -42,28 +42,27 @@ func listPeers(c *cli.Context, con *console, cfg mesh.Config) error {
 		nodes := slices.DeleteFunc(m.Peers(), func(p mesh.Peer) bool { return p.Transient })
 		if len(nodes) == 0 {
 			con.notef("No nodes: %v. `montemesh doctor` says more.", cmp.Or(alone, mesh.ErrAlone))
-			return nil
 		}
-		if nodes = where(nodes); len(nodes) == 0 {
-			return nil
-		}
+		nodes = where(nodes)
 		slices.SortStableFunc(nodes, func(a, b mesh.Peer) int { return cmp.Compare(a.Member.Name, b.Member.Name) })
 		rows := [][]string{{"NAME", "MEMBER", "ROLE", "ORGANISATION", "CONNECTION", "ADDRESS", "CORES", "MEMORY", "SPEED", "SYSTEM", "TAGS"}}
+		list := []peerRow{}
 		for _, p := range nodes {
 			row := peerRow{p.ID.String(), p.Member.ID, match.NodeOf(p), "direct", p.Address()}
 			if p.Circuit {
 				row.Connection = "circuit"
 			}
-			con.print("peer", row, "")
+			list = append(list, row)
 			rows = append(rows, []string{
 				row.Name, row.Member.Short(), row.Role, cmp.Or(row.Org, "-"), row.Connection, row.Address,
 				fmt.Sprint(row.Cores), fmt.Sprintf("%g GiB", row.Memory), fmt.Sprint(row.Speed), row.OS + "/" + row.Arch,
 				strings.Join(match.FormatTags(row.Tags), ", "),
 			})
 		}
-		if !con.json {
-			con.print("", nil, table(rows))
+		if len(list) == 0 {
+			rows = nil
 		}
+		con.print("peers", map[string]any{"peers": list}, table(rows))
 		return nil
 	})
 }

@@ -200,7 +200,8 @@ func TestJobsAndPeersChooseNodesByTheSameConditions(t *testing.T) {
 	if len(result.Peers) != 1 || result.Peers[0].ID != tagged.Peer {
 		t.Errorf("the job ran on %v, not on %s alone", result.Peers, tagged.Peer)
 	}
-	if listed := next[struct{ ID string }](start(t, home, "peers", "--where", condition), "peer"); listed.ID != tagged.Peer {
-		t.Errorf("peers lists %s, not %s", listed.ID, tagged.Peer)
+	listed := next[struct{ Peers []struct{ ID string } }](start(t, home, "peers", "--where", condition), "peers").Peers
+	if len(listed) != 1 || listed[0].ID != tagged.Peer {
+		t.Errorf("peers lists %v, not %s", listed, tagged.Peer)
 	}
 }

@@ -84,6 +84,13 @@ func (s *Service) Close() {
 	s.running.Wait()
 }
 
+// Busy reports whether the node leads or follows a job that is running.
+func (s *Service) Busy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.runs) > 0
+}
+
 // enter counts a call that Close must wait for, unless Close has begun.
 func (s *Service) enter() bool {
 	s.mu.Lock()

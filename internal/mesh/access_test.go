@@ -145,7 +145,7 @@ func TestUnconfirmedMembersEndWithTheirInvite(t *testing.T) {
 	cfg := newHome(t)
 	// On a busy machine the invite may end sooner than the node can start.
 	for lifetime := 500 * time.Millisecond; ; lifetime *= 2 {
-		if Join(cfg.Home, cfg.Self, inviteFrom(first, member.Terms{Lifetime: lifetime}), member.Profile{}) != nil {
+		if Join(cfg.Home, cfg.Self, inviteFrom(first, member.Terms{Lifetime: lifetime}), member.Profile{}, Routes{}) != nil {
 			continue
 		}
 		if late, err := Start(cfg); err == nil {
@@ -225,6 +225,7 @@ func FuzzGreeting(f *testing.F) {
 	}))
 	f.Add(seed.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
+		readAnswer(data, "")
 		var g greeting
 		var c card
 		var n news

@@ -74,7 +74,7 @@ func inviteFrom(cfg Config, terms member.Terms) string {
 func joined(t testing.TB, invite, name string) Config {
 	t.Helper()
 	cfg := newHome(t)
-	check(t, Join(cfg.Home, cfg.Self, invite, member.Profile{Name: name}))
+	check(t, Join(cfg.Home, cfg.Self, invite, member.Profile{Name: name}, Routes{}))
 	return cfg
 }
 

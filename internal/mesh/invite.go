@@ -40,8 +40,12 @@ func Found(h *home.Home, self *member.Self, profile member.Profile, open bool, g
 	return h.WriteDurably(routesRecord, given)
 }
 
-// Join makes the home a member of an invite's swarm, without the network.
-func Join(_ *home.Home, self *member.Self, invite string, profile member.Profile) error {
+// Join makes the home a member of an invite's swarm, without the network. The
+// routes that are set become the home's own, until it leaves.
+func Join(h *home.Home, self *member.Self, invite string, profile member.Profile, r Routes) error {
+	if err := r.Check(); err != nil {
+		return err
+	}
 	parsed, err := member.ParseInvite(invite)
 	if err != nil {
 		return err
@@ -49,22 +53,25 @@ func Join(_ *home.Home, self *member.Self, invite string, profile member.Profile
 	if _, err := parseEndpoints(parsed.Addrs()); err != nil {
 		return fmt.Errorf("the invite: %w", err)
 	}
-	return self.Join(parsed, profile)
+	if err := self.Join(parsed, profile); err != nil || firstList(r.Listen, r.Announce, r.Via) == nil {
+		return err
+	}
+	return r.save(h)
 }
 
-// JoinAndGreet is Join, but keeps the routes and then tries to reach a member. It
+// Check returns an error for any address that is malformed.
+func (r Routes) Check() error {
+	_, err := r.parse()
+	return err
+}
+
+// JoinAndGreet is Join, but then tries to reach a member. It
 // is no error if none answers, and alone says why. If one refuses a home that was
 // in no swarm, the home is left in none.
 func JoinAndGreet(ctx context.Context, cfg Config, invite string, profile member.Profile, r Routes) (alone, err error) {
 	const wait = 3 * time.Second
-	if _, err := r.parse(); err != nil {
-		return nil, err
-	}
 	wasMember := cfg.Self.InSwarm()
-	if err := Join(cfg.Home, cfg.Self, invite, profile); err != nil {
-		return nil, err
-	}
-	if err := r.save(cfg.Home); err != nil {
+	if err := Join(cfg.Home, cfg.Self, invite, profile, r); err != nil {
 		return nil, err
 	}
 	m, err := Start(cfg)
@@ -85,7 +92,6 @@ func JoinAndGreet(ctx context.Context, cfg Config, invite string, profile member
 	return nil, errors.Join(alone, cfg.Self.Leave())
 }
 
-// save makes the lists that are set the home's own, until it leaves its swarm.
 func (r Routes) save(h *home.Home) error {
 	var stored Routes
 	if err := h.Read(routesRecord, &stored); err != nil && !errors.Is(err, home.ErrNotFound) {

@@ -1,8 +1,10 @@
 package mesh
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"io"
 	"log"
 	"net"
@@ -13,8 +15,10 @@ import (
 
 	"github.com/hashicorp/mdns"
 	"github.com/libp2p/go-libp2p/core/peer"
+	"github.com/miekg/dns"
 	ma "github.com/multiformats/go-multiaddr"
 	manet "github.com/multiformats/go-multiaddr/net"
+	"golang.org/x/net/ipv4"
 )
 
 const (
@@ -104,20 +108,51 @@ func stopServers(servers []*mdns.Server) {
 	}
 }
 
+// queryLAN asks once on one interface. The library's own query fails on a
+// network that has no default route.
 func (m *Mesh) queryLAN(nic net.Interface) {
-	// The library goes on writing to an answer until the query ends.
-	answers := make(chan *mdns.ServiceEntry, 256)
-	_ = mdns.QueryContext(m.ctx, &mdns.QueryParam{
-		Service: lanService, Interface: &nic, Timeout: lanWait, Entries: answers, DisableIPv6: true, Logger: log.New(io.Discard, "", 0),
-	})
-	close(answers)
-	for answer := range answers {
-		if len(answer.InfoFields) != 2 || answer.InfoFields[0] != m.lanTag() || answer.AddrV4 == nil {
-			continue
-		}
-		if id, err := peer.Decode(answer.InfoFields[1]); err == nil && id != m.ID() {
-			m.book.heardOf(peer.AddrInfo{ID: id, Addrs: endpoint{host: answer.AddrV4.String(), port: uint16(answer.Port)}.multiaddrs()})
+	conn, err := net.ListenPacket("udp4", ":0")
+	if err != nil {
+		return
+	}
+	defer conn.Close()
+	defer context.AfterFunc(m.ctx, func() { _ = conn.Close() })()
+	query, err := (&dns.Msg{Question: []dns.Question{{Name: lanService + ".local.", Qtype: dns.TypePTR, Qclass: dns.ClassINET}}}).Pack()
+	if errors.Join(err, ipv4.NewPacketConn(conn).SetMulticastInterface(&nic), conn.SetDeadline(time.Now().Add(lanWait))) != nil {
+		return
+	}
+	_, err = conn.WriteTo(query, &net.UDPAddr{IP: net.IPv4(224, 0, 0, 251), Port: 5353})
+	for packet := make([]byte, 1500); err == nil; {
+		var size int
+		size, _, err = conn.ReadFrom(packet)
+		if info, ok := readAnswer(packet[:size], m.lanTag()); ok && info.ID != m.ID() {
+			m.book.heardOf(info)
+			signal(m.wake)
 		}
 	}
-	signal(m.wake)
+}
+
+func readAnswer(packet []byte, tag string) (info peer.AddrInfo, ok bool) {
+	var reply dns.Msg
+	if reply.Unpack(packet) != nil {
+		return info, false
+	}
+	var at endpoint
+	for _, record := range reply.Answer {
+		switch record := record.(type) {
+		case *dns.A:
+			at.host = record.A.String()
+		case *dns.SRV:
+			at.port = record.Port
+		case *dns.TXT:
+			if len(record.Txt) == 2 && record.Txt[0] == tag {
+				info.ID, _ = peer.Decode(record.Txt[1])
+			}
+		}
+	}
+	if info.ID == "" || !at.ip().IsValid() || at.isLoopback() {
+		return info, false
+	}
+	info.Addrs = at.multiaddrs()
+	return info, true
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
+	ma "github.com/multiformats/go-multiaddr"
+	manet "github.com/multiformats/go-multiaddr/net"
 
 	"github.com/montemesh/montemesh/internal/member"
 )
@@ -79,6 +81,7 @@ func (m *Mesh) chores() {
 	m.inheritSeat()
 	if m.readAddrs() {
 		m.events.push(Event{Kind: Moved})
+		m.dropStranded()
 		m.probe(m.moved())
 	}
 	m.askForContacts()
@@ -87,6 +90,17 @@ func (m *Mesh) chores() {
 }
 
 func (m *Mesh) moved() news { return news{Moved: new(contactOf(m.AddrInfo()))} }
+
+// dropStranded closes connections from an address that the machine has lost.
+func (m *Mesh) dropStranded() {
+	own, err := manet.InterfaceMultiaddrs()
+	for _, conn := range m.host.Network().Conns() {
+		local := conn.LocalMultiaddr()
+		if err == nil && has(local, ma.P_TCP) && !manet.IsIPLoopback(local) && !ma.Contains(own, local[:1]) {
+			_ = conn.Close()
+		}
+	}
+}
 
 // probe tells every neighbour, and drops those that do not answer, long before
 // the transport would.

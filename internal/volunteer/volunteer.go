@@ -51,6 +51,7 @@ type Volunteer struct {
 
 	mu       sync.Mutex
 	sessions map[cid.Cid]*session
+	begun    uint64 // sessions so far
 	helped   map[cid.Cid]int
 }
 
@@ -89,6 +90,13 @@ func Start(config Config) *Volunteer {
 func (v *Volunteer) Close() {
 	v.stop()
 	v.running.Wait()
+}
+
+// Activity reports whether the node works for any job now, and how many sessions it has begun.
+func (v *Volunteer) Activity() (working bool, begun uint64) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return len(v.sessions) > 0, v.begun
 }
 
 // Reconsider makes the volunteer look again at what it should work for, as when its threads change.
@@ -146,6 +154,7 @@ func (v *Volunteer) reconcile(ctx context.Context) {
 				s.stop()
 			}
 		} else if load[o.Submission.By.ID]++; load[o.Submission.By.ID] <= maxJobsEach {
+			v.begun++
 			v.begin(ctx, o)
 		}
 	}
