@@ -162,6 +162,11 @@ func (a *Auditor) Judge(r *Replay, result *tally.Tally, helpers []Claim) (guilty
 	}
 	for _, helper := range helpers {
 		by := a.author(helper.Author)
+		if by.samples == 0 && !by.checked {
+			// A worker that has only confirmed others is a contributor too, and none goes unchecked.
+			by.checked = true
+			a.Demand(helper)
+		}
 		by.vouched = append(by.vouched[max(0, len(by.vouched)+1-rememberedVouches):], r.Claim)
 	}
 	a.settle(r)

@@ -148,12 +148,25 @@ func TestOnlyTheLeadsReplayConvicts(t *testing.T) {
 	}
 }
 
+func TestAWorkerThatOnlyReplaysIsCheckedToo(t *testing.T) {
+	lie, confirmation := claim("first", 0, 2), claim("second", 0, 2)
+	a := New(1e-9, secret(1))
+	a.Observe(lie, veteran)
+	a.Finish()
+	a.Judge(a.Take()[0], lie.Tally, []Claim{confirmation})
+	if replays := a.Take(); len(replays) != 1 || replays[0].Claim != confirmation || !replays[0].Own {
+		t.Errorf("got %v", replays)
+	}
+}
+
 func TestACaughtLiarsConfirmationsAreRedone(t *testing.T) {
 	lie := claim("first", 0, 2)
 	a := New(1e-9, secret(1))
 	a.Observe(lie, veteran)
 	a.Finish()
-	a.Judge(a.Take()[0], lie.Tally, []Claim{claim("second", 0, 2)})
+	replay := a.Take()[0]
+	a.Observe(claim("second", 1, 2), veteran)
+	a.Judge(replay, lie.Tally, []Claim{claim("second", 0, 2)})
 	if !a.Settled() {
 		t.Fatal("a confirmed result is still open")
 	}

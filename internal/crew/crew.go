@@ -127,14 +127,15 @@ type Crew struct {
 	// met holds every volunteer that was admitted, since one may be convicted after it has gone.
 	met map[string]mesh.Peer
 	// shunned says why each volunteer, or each home, is out of this job.
-	shunned    map[string]*protocol.Bye
-	afterwards []func() // what waits for the lock to be released
-	packets    uint64
-	timer      *time.Timer
-	alarm      time.Duration // when the timer goes off, or 0
-	ended      bool          // done is closed
-	err        error
-	bye        *protocol.Bye // set once the crew is dismissed
+	shunned     map[string]*protocol.Bye
+	hasRejected bool
+	afterwards  []func() // what waits for the lock to be released
+	packets     uint64
+	timer       *time.Timer
+	alarm       time.Duration // when the timer goes off, or 0
+	ended       bool          // done is closed
+	err         error
+	bye         *protocol.Bye // set once the crew is dismissed
 }
 
 // Lead starts to compute all that the book lacks. Until Dismiss, use the book only within Inspect.

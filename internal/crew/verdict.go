@@ -17,13 +17,14 @@ import (
 // convict tells a volunteer, and this node's user, that a replay has proved one of its results wrong.
 func (c *Crew) convict(now time.Duration, verdict sched.Convict) {
 	peer := c.met[verdict.Worker]
-	evidence := fmt.Sprintf("its result for %s of job %s differs from a replay", c.describe(verdict.Range), c.task.Program.Job.ID)
+	evidence := fmt.Sprintf("its result for %s differs from a replay", c.describe(verdict.Range))
 	if !verdict.Excluded {
 		c.send(verdict.Worker, &protocol.Trace{First: verdict.Range.First, End: verdict.Range.End})
 		c.warn("computing the work of the relay %s again, while it looks for a liar in its pool: %s", board.NameOf(peer), evidence)
 		return
 	}
 	c.warn("excluded %s, and computing its work again: %s", board.NameOf(peer), evidence)
+	evidence = fmt.Sprintf("in job %s, %s", c.task.Program.Job.ID, evidence)
 	bye := &protocol.Bye{Reason: protocol.Excluded, Text: protocol.Clip(evidence)}
 	c.shun(verdict.Worker, bye)
 
@@ -56,9 +57,13 @@ func (c *Crew) shun(id string, bye *protocol.Bye) {
 }
 
 func (c *Crew) rejected(verdict sched.Reject) {
+	c.hasRejected = true
 	c.warn("dropped the checkpoint that %s signed, and computing its work again: its tally of %s differs from a replay",
 		verdict.From, c.describe(verdict.Range))
 }
+
+// HasRejected reports whether an adopted checkpoint has been dropped. Call it within Inspect.
+func (c *Crew) HasRejected() bool { return c.hasRejected }
 
 func (c *Crew) warn(format string, args ...any) {
 	warning := event.Warning{Text: fmt.Sprintf(format, args...)}

@@ -70,5 +70,5 @@ func (f *feed) open(saved *protocol.Saved, want cid.Cid, known *job.Named) (*sto
 		f.received[block.CID] = block.Data
 	}
 	snapshot.Signature = saved.Signature
-	return book, crew.Foreign{Snapshot: snapshot, From: signer.ID.String()}, nil
+	return book, crew.Foreign{Snapshot: snapshot, From: fmt.Sprintf("%s (%s)", signer.Name, signer.ID.Short())}, nil
 }

@@ -34,6 +34,7 @@ type leading struct {
 	crew *crew.Crew
 	// copies is nil for a job that stays on this machine.
 	copies *followers
+	own    uint64 // the samples that it began with, other than by adoption
 	// earlier is the figures of the lead that finished the job, if this one only audits it.
 	earlier *protocol.Figures
 }
@@ -71,6 +72,7 @@ func (r *run) startLeading() (*leading, error) {
 	if r.trusted != nil {
 		l.book = r.trusted.Book()
 	}
+	l.own = l.book.Ledger.Samples()
 	var foreign *crew.Foreign
 	if r.from != "" {
 		foreign = &crew.Foreign{Snapshot: r.latest, From: r.from}
@@ -183,6 +185,9 @@ func (l *leading) whyIdle() string {
 func (l *leading) checkpoint(state store.State) {
 	l.crew.Inspect(func(figures protocol.Figures) {
 		l.figures, l.latest, l.from = l.measured(figures), l.book.Snapshot(state == store.Finished), l.crew.Unaudited()
+		if l.crew.HasRejected() {
+			l.resumed = min(l.resumed, l.own)
+		}
 	})
 	if l.from == "" {
 		l.trusted = l.latest

@@ -68,6 +68,30 @@ func TestLiarsAreCaught(t *testing.T) {
 	}
 }
 
+// Under any schedule of faults, a peer that always lies spoils nothing and gets no honest node
+// excluded by the lead. The lead survives and liars do not relay, because a lie that is a small
+// part of a checkpoint or of a relay's work is a rare one.
+func TestLiarsAmongFaults(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*schedules/4; seed++ {
+		m := chaos(seed, audit.DefaultShare)
+		m.immortalLead, m.model.failing = true, nil
+		for i, n := range m.peers[1:min(3, len(m.peers))] {
+			if !slices.ContainsFunc(m.peers, func(other *node) bool { return other.via == n }) {
+				n.lie = func(ledger.Range) float64 { return 1e-3 * float64(1+i) }
+			}
+		}
+		err := m.run(time.Hour)
+		for _, n := range m.peers {
+			if n.lie == nil && m.leader.shunned[n.id] {
+				err = fmt.Errorf("%s is honest, and was excluded", n.id)
+			}
+		}
+		if err != nil {
+			t.Fatalf("%v\nreplay it with: go test ./internal/sched -run TestLiarsAmongFaults -schedules 4 -seed %d", err, seed)
+		}
+	}
+}
+
 // lieOnce makes a node move one value of its nth part.
 func (n *node) lieOnce(nth int, shift float64) {
 	n.lie = func(ledger.Range) float64 {

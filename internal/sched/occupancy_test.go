@@ -87,6 +87,21 @@ func TestFrozenPeerDelaysTheEndLittle(t *testing.T) {
 	}
 }
 
+// Peers that answer but get no processor time cannot hold up the one that works.
+func TestStarvedPeersDelayTheEndLittle(t *testing.T) {
+	for _, cost := range []time.Duration{2, 20 * time.Microsecond, 10 * time.Millisecond} {
+		m := newMesh(1, uint64(2*time.Second/cost), cost)
+		m.startLead(0)
+		for _, n := range m.addPeers(10, 1)[1:] {
+			n.slowness = 1e9
+		}
+		mustRun(t, m)
+		if t.Logf("2 s of samples of %v took %v", cost, m.now); m.now > 3*time.Second {
+			t.Error("that is too long")
+		}
+	}
+}
+
 // A few samples that take 3 s among others of 1 ms hold up neither the rest nor the end.
 func TestVeryUnevenSamples(t *testing.T) {
 	m := evenJob(10, 20*time.Second, time.Millisecond)

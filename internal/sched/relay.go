@@ -145,12 +145,12 @@ func (r *Relay) report(t *taken) (last bool) {
 	}
 }
 
-// cleared returns what of rest precedes any part that is being replayed. The job could end before a
-// lie that had gone above was retracted.
+// cleared returns what of rest precedes every unreported part that is being replayed. The job could
+// end before a lie that had gone above was retracted.
 func (r *Relay) cleared(rest ledger.Range) ledger.Range {
 	if r.checks.auditor != nil {
 		for claim := range r.checks.auditor.Open() {
-			if claim.Overlaps(rest) {
+			if claim.First < rest.End && r.work.book.Covers(claim.Range) {
 				rest.End = max(claim.First, rest.First)
 			}
 		}

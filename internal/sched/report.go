@@ -129,16 +129,14 @@ func (s *Scheduler) record(w *worker, parts []ledger.Part, busy time.Duration) {
 	}
 }
 
-// close forgets a packet that its worker has dropped. If the worker handed some back unasked, it is
-// left alone for a while, twice as long each time.
+// close forgets a packet that its worker has dropped.
 func (s *Scheduler) close(p *packet, voluntary bool) {
 	w := p.worker
 	switch {
-	case p.rest.Empty() && p.busy > 0:
+	case p.rest.Empty() && p.busy > 0 && s.now >= w.pausedUntil:
 		w.pause = 0
-	case !p.rest.Empty() && voluntary && s.now >= w.pausedUntil:
-		w.pause = min(max(2*w.pause, packetTime), longestPause)
-		w.pausedUntil = s.now + w.pause
+	case !p.rest.Empty() && voluntary:
+		w.leaveAlone(s.now, refusalPause)
 	}
 	s.disown(p)
 	s.dequeue(p)

@@ -11,7 +11,11 @@ import (
 const (
 	defaultFactor = 4
 	defaultFanIn  = 64
-	longestPause  = 8 * time.Second
+
+	// How long a worker is first left alone, after it hands a packet back or is overtaken.
+	refusalPause   = 250 * time.Millisecond
+	overtakenPause = 2 * time.Second
+	longestPause   = 8 * time.Second
 )
 
 // A Scheduler hands out one series' samples until all that is wanted has been merged.

@@ -55,9 +55,14 @@ func (s *Scheduler) Tick(now time.Duration) {
 			s.giveUpOn(w)
 		}
 		for _, p := range slices.Clone(w.running()) {
-			if s.isMoot(p) {
-				s.cancel(p)
+			if !s.isMoot(p) {
+				continue
 			}
+			// One that is alive but starved of processor time would otherwise be raced again at once.
+			if !w.Local && !w.quiet && !w.isRelay() && p.busy == 0 && s.wasOvertaken(p) {
+				w.leaveAlone(now, overtakenPause)
+			}
+			s.cancel(p)
 		}
 		s.offer(w)
 	}
@@ -75,6 +80,11 @@ func (s *Scheduler) isMoot(p *packet) bool {
 		return p.check.Settled()
 	}
 	return s.work.book.Covers(p.due()) || len(s.work.wanted.Inside(p.due())) == 0
+}
+
+// wasOvertaken reports whether others did the packet's samples because it took too long.
+func (s *Scheduler) wasOvertaken(p *packet) bool {
+	return !p.owed && float64(s.now-p.since-p.worker.trip-worthMoving) > 2*s.forecast(p)
 }
 
 // giveUpOn hands a quiet worker's packets to others. It keeps those that it has begun: if it was
@@ -112,7 +122,7 @@ func (s *Scheduler) rebalance() {
 	slices.SortStableFunc(takers, func(a, b *worker) int {
 		return cmp.Compare(s.costOf(a)/a.width(), s.costOf(b)/b.width())
 	})
-	spare := takers[0].lanes() - len(takers[0].queue)
+	spare := float64(takers[0].lanes() - len(takers[0].queue))
 	for _, slow := range s.stragglers() {
 		taker := takers[0]
 		if taker == slow.worker && !slow.running {
@@ -121,14 +131,16 @@ func (s *Scheduler) rebalance() {
 		if taker == slow.worker && len(takers) > 1 {
 			taker = takers[1]
 		}
+		moved := cmp.Or(s.timeFor(taker, slow.due()), float64(unmeasuredTime))
 		if !s.takeOver(slow, taker) {
 			continue
 		}
-		if spare--; spare <= 0 {
+		// A thread is taken once it has enough to last until the next sweep.
+		if spare -= min(moved/float64(sweepEveryStarved), 1); spare <= 0 {
 			if takers = takers[1:]; len(takers) == 0 {
 				return
 			}
-			spare = takers[0].lanes() - len(takers[0].queue)
+			spare = float64(takers[0].lanes() - len(takers[0].queue))
 		}
 	}
 }

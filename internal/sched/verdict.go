@@ -7,6 +7,9 @@ import (
 	"github.com/montemesh/montemesh/internal/ledger"
 )
 
+// spareStrikes is how many convictions a relay survives beyond one for each member of its pool.
+const spareStrikes = 2
+
 // convict drops all the work of an author whose result for r was wrong.
 func (s *Scheduler) convict(author string, r ledger.Range) {
 	if s.rejectCheckpoint(author, r) {
@@ -17,7 +20,7 @@ func (s *Scheduler) convict(author string, r ledger.Range) {
 	switch s.checks.strikes[author]++; {
 	case pool == 0:
 		s.exclude(Convict{Worker: author, Range: r})
-	case s.checks.strikes[author] > pool:
+	case s.checks.strikes[author] > pool+spareStrikes:
 		s.exclude(Convict{Worker: author, Range: r, Relay: true})
 	case w != nil && !w.forgetful:
 		s.suspend(w, r)

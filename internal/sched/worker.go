@@ -22,7 +22,7 @@ type worker struct {
 
 	heard       time.Duration
 	quiet, gone bool
-	pause       time.Duration // how long it was left alone after its last refusal
+	pause       time.Duration // how long it was left alone when it last failed to deliver
 	pausedUntil time.Duration
 	waiting     [2]bool // whether it is in the idle and the hungry queue
 	placed      int     // how many nodes are below it, counting those on their way
@@ -69,6 +69,14 @@ func (w *worker) running() []*packet { return w.queue[:min(len(w.queue), w.lanes
 
 func (w *worker) available(now time.Duration) bool {
 	return w.Threads > 0 && !w.gone && !w.quiet && !w.suspended && now >= w.pausedUntil
+}
+
+// leaveAlone gives no packets for a while to a worker that has not delivered, twice as long each time.
+func (w *worker) leaveAlone(now, least time.Duration) {
+	if now >= w.pausedUntil {
+		w.pause = min(max(2*w.pause, least), longestPause)
+		w.pausedUntil = now + w.pause
+	}
 }
 
 // A packet is the scheduler's side of a Packet.

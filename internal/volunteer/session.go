@@ -69,7 +69,7 @@ func (s *session) run(ctx context.Context) {
 		if !joined || s.above == s.offer.From.ID {
 			s.excluded.Add(exclusionFrom(s.offer), true)
 		}
-		s.Events(event.Warning{Text: fmt.Sprintf("excluded from job %s: %v; check this machine's memory and cooling", submission.Job, bye)})
+		s.Events(event.Warning{Text: fmt.Sprintf("this machine was excluded: %v; check its memory and cooling", bye)})
 	case !joined:
 		s.Board.Drop(s.offer)
 	case saidBye && (s.above == s.offer.From.ID || bye.Reason.EndsJob()):
