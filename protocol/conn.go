@@ -29,6 +29,7 @@ const (
 type Stream interface {
 	io.ReadWriteCloser
 	CloseWrite() error
+	Reset() error
 	SetReadDeadline(time.Time) error
 	SetWriteDeadline(time.Time) error
 }
@@ -86,8 +87,9 @@ func (c *Conn) End(last ...Message) {
 	c.flush()
 }
 
-// Abort makes the receiver fail at once.
-func (c *Conn) Abort() { _ = c.stream.Close() }
+// Abort makes the receiver fail at once. Closing would not: on a new stream it first waits for the
+// peer to agree to the protocol, which a frozen one never does.
+func (c *Conn) Abort() { _ = c.stream.Reset() }
 
 // Close ends the stream and waits, briefly, for the peer to do the same. A process that exits after
 // that loses no message.
@@ -96,7 +98,7 @@ func (c *Conn) Close() {
 	<-c.written
 	_ = c.stream.SetReadDeadline(time.Now().Add(linger)) // if the stream is broken, so is the read
 	_, _ = io.Copy(io.Discard, c.stream)
-	c.Abort()
+	_ = c.stream.Close()
 }
 
 func (c *Conn) queue(messages ...Message) {

@@ -89,6 +89,7 @@ func (p *pipe) Write(data []byte) (int, error) {
 }
 
 func (p *pipe) CloseWrite() error { return p.Close() }
+func (p *pipe) Reset() error      { return p.Close() }
 
 // inBubble gives a test two joined Conns under a fake clock. The far one never speaks by itself.
 func inBubble(t *testing.T, test func(t *testing.T, near, far *Conn, wire *pipe)) {

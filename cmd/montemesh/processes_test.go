@@ -157,12 +157,37 @@ func TestAKilledRunResumesEvenIfItsNewestCheckpointIsCutShort(t *testing.T) {
 	}
 }
 
+func TestAMemberTakesOverFromAFrozenLeadWhichRejoinsWhenItWakes(t *testing.T) {
+	t.Parallel()
+	swarm := pacedSwarm(t)
+	run, onlooker := startRun(t, joinedHome(t, swarm), pacedJob, "--threads", "0"), joinedHome(t, swarm)
+	before := nextCheckpointWithWork(run)
+	run.signal(syscall.SIGSTOP)
+	var meanwhile node.JobInfo
+	eventually(t, "a peer has taken the job further", func() bool {
+		for _, meanwhile = range listJobs(t, onlooker) {
+			if slices.ContainsFunc(swarm.Peers, func(p *testnet.Peer) bool { return p.ID == meanwhile.Lead }) {
+				return meanwhile.Done > before.Samples
+			}
+		}
+		return false
+	})
+	run.signal(syscall.SIGCONT)
+	for next[checkpoint](run, "checkpoint").Samples <= meanwhile.Done {
+		t.Log("the old lead has yet to catch up")
+	}
+}
+
+func listJobs(t *testing.T, home string) []node.JobInfo {
+	return finish[struct{ Jobs []node.JobInfo }](start(t, home, "jobs"), "jobs").Jobs
+}
+
 func TestADetachedJobIsListedAndCancelled(t *testing.T) {
 	t.Parallel()
 	home := joinedHome(t, pacedSwarm(t))
 	job := finish[node.Result](start(t, home, "run", "european", "--samples", "1e9", "--name", "weekend", "--detach"), "detached").Job
 	eventually(t, "jobs shows the job's progress", func() bool {
-		jobs := finish[struct{ Jobs []node.JobInfo }](start(t, home, "jobs"), "jobs").Jobs
+		jobs := listJobs(t, home)
 		return len(jobs) == 1 && jobs[0].Name == "weekend" && jobs[0].State == "running" && jobs[0].Done > 0
 	})
 	follower := start(t, home, "resume", job, "--threads", "0")
