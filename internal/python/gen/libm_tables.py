@@ -93,8 +93,8 @@ def emit_special() -> None:
         x = 1 / (t + 0.25) - 2
         return (mp.exp(-x * x) / mp.sqrt(mp.pi) / mp.erfc(x) - x) / (t + 0.25)
 
-    erfc = fit(excess, 1 / 30 - 0.25, 1 / 2.875 - 0.25, 22, lambda t: (t + 0.25) ** 2)
-    emit("ERFC", "erfc(x) = exp(-x**2) / sqrt(pi) / (x + u * P(u - 0.25)), for u = 1 / (x + 2) and x >= 0.875", erfc)
+    erfc = fit(excess, 1 / 30 - 0.25, 1 / 2.8 - 0.25, 22, lambda t: (t + 0.25) ** 2)
+    emit("ERFC", "erfc(x) = exp(-x**2) / sqrt(pi) / (x + u * P(u - 0.25)), for u = 1 / (x + 2) and x >= 0.8", erfc)
 
     def lgamma_rest(t: mp.mpf) -> mp.mpf:
         return (mp.loggamma(2 + t) - (1 - mp.euler) * t - (mp.zeta(2) - 1) / 2 * t**2) / t**3

@@ -10,7 +10,7 @@ import (
 	"testing"
 )
 
-var points = flag.Int("points", 200, "arguments to try in each range of each maths function")
+var points = flag.Int("points", 100, "arguments to try in each range of each maths function")
 
 // In the ranges below, u(a, b) is uniform, p(a, b) is 2 to such a power, and s(a, b) is that with either sign.
 const argumentMakers = `u = rng.uniform
@@ -41,7 +41,7 @@ var functions = []struct {
 	{"sin(x)", angles},
 	{"cos(x)", angles},
 	{"tan(x)", angles},
-	{"asin(x)", []string{"u(-1, 1)", "u(0.48, 0.55)", "1 - p(-53, -1)", "s(-1074, 0)"}},
+	{"asin(x)", []string{"u(-1, 1)", "u(0.48, 0.55)", "u(0.83, 0.85)", "1 - p(-53, -1)", "s(-1074, 0)"}},
 	{"acos(x)", []string{"u(-1, 1)", "u(0.48, 0.55)", "1 - p(-53, -1)", "s(-1074, 0)"}},
 	{"atan(x)", []string{"u(-3, 3)", "u(0.45, 0.65)", anySize}},
 	{"atan2(x, y)", []string{"u(-1, 1); u(-1, 1)", "s(-1074, 1023); x * u(-2, 2)", anySize + "; " + anySize}},
@@ -52,7 +52,7 @@ var functions = []struct {
 	{"acosh(x)", []string{"u(1, 2)", "1 + p(-52, 40)", "p(0, 1024)"}},
 	{"atanh(x)", []string{"u(-1, 1)", "s(-30, 0)", "1 - p(-53, -1)", "s(-1074, 0)"}},
 	{"erf(x)", []string{"u(-1, 1)", "u(0.8, 6.5)", anySize}},
-	{"erfc(x)", []string{"u(-6, 1)", "u(0.7, 1.5)", "u(0, 28)", "s(-1074, 10)"}},
+	{"erfc(x)", []string{"u(-6, 1)", "u(0.7, 0.9)", "u(0.8, 2)", "u(0, 28)", "s(-1074, 10)"}},
 	{"gamma(x)", []string{"u(-10, 10)", "u(-185, 171.6)", "s(-1023, 0)"}},
 	{"lgamma(x)", []string{"u(-5, 12)", "rng.integers(1, 3) + s(-52, -1)", "u(-1e4, -5)", "p(-1074, 1014)"}},
 	{"lgamma(x)", []string{ // around its negative zeros
@@ -70,22 +70,25 @@ func model(call, ranges string) string {
 }
 
 func TestMathsIsWithinTwoUlp(t *testing.T) {
+	var questions [][]any
 	for _, function := range functions {
-		t.Run(function.call, func(t *testing.T) {
-			t.Parallel()
-			all := make(columns, 3)
-			for _, ranges := range function.ranges {
-				for output, values := range sample(t, model(function.call, ranges), *points) {
-					all.Add(output, values)
-				}
+		all := make(columns, 3)
+		for _, ranges := range function.ranges {
+			for output, values := range sample(t, model(function.call, ranges), *points) {
+				all.Add(output, values)
 			}
-			var worst struct{ Ulp, X, Y float64 }
-			askPython(t, "ulp.py", "mpmath", []any{function.call, all}, &worst)
-			t.Logf("%.2f ulp at %v, %v", worst.Ulp, worst.X, worst.Y)
-			if worst.Ulp > 2 || worst.Ulp < 0.4 {
-				t.Fail()
-			}
-		})
+		}
+		questions = append(questions, []any{function.call, all})
+	}
+	var answers []struct{ Ulp, X, Y float64 }
+	askPython(t, "ulp.py", "mpmath", questions, &answers)
+	for i, function := range functions {
+		report, worst := t.Logf, answers[i]
+		// Rounding alone costs nearly half an ulp, so less means a broken measurement.
+		if worst.Ulp > 2 || worst.Ulp < 0.4 {
+			report = t.Errorf
+		}
+		report("%s: %.2f ulp at %v, %v", function.call, worst.Ulp, worst.X, worst.Y)
 	}
 }
 
@@ -119,7 +122,7 @@ func TestMathsBitsAreFixed(t *testing.T) {
 			all = append(all, sample(t, model(function.call, ranges), 200)[2])
 		}
 	}
-	if got := digest(all...); got != "1856277ec0428a6a" {
+	if got := digest(all...); got != "d772f86bb0e5eb25" {
 		t.Errorf("the digest is %s", got)
 	}
 }

@@ -29,13 +29,13 @@ def gamma(shape: float, scale: float) -> float:
 def unit_gamma(shape: float) -> float:
     if shape == 1.0:
         return draw_exponential()
-    x = _raised_gamma(shape)
+    x = raised_gamma(shape)
     if shape < 1.0:
         return select(shape > 0.0, x * exp(divide(-draw_exponential(), shape)), 0.0)
     return x
 
 
-def _raised_gamma(shape: float) -> float:
+def raised_gamma(shape: float) -> float:
     """Marsaglia and Tsang (2000). A shape below 1 is raised by 1; a factor exp(-E / shape) undoes that."""
     d = select(shape < 1.0, shape + 2.0 / 3.0, shape - 1.0 / 3.0)
     c = divide(1.0 / 3.0, sqrt(d))
@@ -49,17 +49,21 @@ def _raised_gamma(shape: float) -> float:
             return d * (v * v * v)
 
 
+def gamma_drop(shape: float, unit: float) -> float:
+    """Minus the log of that factor, times a unit that keeps it finite."""
+    return select(shape < 1.0, draw_exponential() * divide(unit, shape), 0.0)
+
+
 def beta(a: float, b: float) -> float:
     if a <= 0.0:
         raise ValueError("a <= 0")
     if b <= 0.0:
         raise ValueError("b <= 0")
-    x, y = _raised_gamma(a), _raised_gamma(b)
+    x, y = raised_gamma(a), raised_gamma(b)
     if a < 1.0 or b < 1.0:
         # Both factors may underflow, so apply only their ratio.
         least = at_most(a, b)
-        x_drop = select(a < 1.0, draw_exponential() * divide(least, a), 0.0)
-        y_drop = select(b < 1.0, draw_exponential() * divide(least, b), 0.0)
+        x_drop, y_drop = gamma_drop(a, least), gamma_drop(b, least)
         ratio = exp(divide(-fabs(x_drop - y_drop), least))
         x, y = select(x_drop > y_drop, x * ratio, x), select(x_drop > y_drop, y, y * ratio)
     share = divide(x, x + y)

@@ -99,6 +99,8 @@ func TestEdgesAndErrorsAreCPythons(t *testing.T) {
 		grids(floats, 0, "x % y", "x // y", "round(x, 2)", "round(x, 0)", "round(x, -1)", "round(x, 17)",
 			"math.frexp(x)[0]", "math.frexp(x)[1]", "math.modf(x)[0]", "math.modf(x)[1]",
 			"math.ldexp(x, 2000)", "math.ldexp(x, -1073)", "math.ldexp(x, -3)"),
+		grids(floats, 0, "math.fsum([x, 1.0, y, 2.0**-53, 1e-300, -x])", "math.fsum((x, y))", "math.prod((x, y), start=3)"),
+		grids(floats, 5e-16, "math.dist((x, 1), (3, y))", "math.hypot(x, 2, y)"),
 		grids(ints, 0, calls("gcd lcm", "(x, y) % 1000003")...),
 		grids(ints[:22], 0, calls("comb perm", "(x, y) % 1000003")...),
 		grids(ints[:22], 0, "math.factorial(x) % 1000003", "math.ldexp(x, y)"),

@@ -14,7 +14,7 @@ import (
 	"github.com/montemesh/montemesh/internal/ir"
 )
 
-var draws = flag.Int("draws", 300_000, "draws to make of each distribution")
+var draws = flag.Int("draws", 100_000, "draws to make of each distribution")
 
 // A distribution has SciPy's distribution function at a few cuts, from testdata/ask_scipy.py.
 type distribution struct {

@@ -45,6 +45,7 @@ from intrinsics import (
     wrapping_mul,
     wrapping_sub,
 )
+from np_multivariate import dirichlet, multinomial, multivariate_hypergeometric, multivariate_normal  # noqa: F401
 from np_sampling import choice, permutation, shuffle  # noqa: F401
 
 _LOW_HALF = 0xFFFFFFFF

@@ -1,7 +1,7 @@
-"""Functions whose results need no rounding: remainders, signs and exponents."""
+"""Functions whose results need no rounding: remainders, signs, exponents and sums."""
 
 from intrinsics import divide, fabs, fma, from_bits, rarely, select, shift_right, to_bits, trunc
-from libm_pairs import INF, NAN, SMALLEST_NORMAL, power_of_two, times_sign
+from libm_pairs import INF, NAN, SMALLEST_NORMAL, exact_sum, power_of_two, times_sign
 
 
 def copysign(x: float, y: float) -> float:
@@ -67,3 +67,25 @@ def nextafter(x: float, y: float) -> float:
 def ulp(x: float) -> float:
     a = fabs(x)
     return select(a < INF, max(from_bits(to_bits(a) & 0x7FF0000000000000) * power_of_two(-52), 5e-324), a)
+
+
+def add_to_expansion(parts: list[float], x: float) -> None:
+    """Adds x to an exact sum of floats that rise in size and share no bits (Shewchuk, 1997)."""
+    kept = 0
+    for i in range(len(parts)):
+        x, error = exact_sum(x, parts[i])
+        parts[kept] = error
+        kept += error != 0.0
+    del parts[kept:]
+    parts.append(x)
+
+
+def round_expansion(parts: list[float]) -> float:
+    total, error = parts.pop(), 0.0
+    while error == 0.0 and len(parts) > 0:
+        total, error = exact_sum(total, parts.pop())
+    # If that rounding was a tie, the parts left break it.
+    beyond = total + 2.0 * error
+    if len(parts) > 0 and (parts[-1] > 0.0) == (error > 0.0) and beyond - total == 2.0 * error:
+        return beyond
+    return total

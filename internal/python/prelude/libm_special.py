@@ -44,12 +44,15 @@ def erf(x: float) -> float:
 
 def erfc(x: float) -> float:
     a = at_most(fabs(x), 28.0)
-    u = divide(1.0, a + 2.0)
+    u, u_low = pair_quotient((1.0, 0.0), exact_sum(a, 2.0))
+    fitted = polynomial(u - 0.25, ERFC)
+    # Where the rounding of u matters, u * fitted grows about as its power 1.4.
+    bottom = pair_sum(exact_product(u, fitted), (a, 1.4 * u_low * fitted))
     mantissa, exponent = exp_parts(exact_product(a, -a))
     top = pair_product(ordered_sum(mantissa[0], mantissa[1]), INVERSE_ROOT_PI)
-    far = scale_far(rounded(pair_quotient(top, ordered_sum(a, u * polynomial(u - 0.25, ERFC)))), exponent)
+    far = scale_far(rounded(pair_quotient(top, bottom)), exponent)
     high, low = ordered_sum(1.0, -x)
-    y = select(a < 0.875, high + fma(-x, _erf_tail(x), low), select(x < 0.0, 2.0 - far, far))
+    y = select(a < 0.8, high + fma(-x, _erf_tail(x), low), select(x < 0.0, 2.0 - far, far))
     return within(y, 0.0, 2.0) if proven(x == x) else y
 
 

@@ -123,7 +123,9 @@ def _reduce_huge(x: float) -> tuple[int, Pair]:
 
 def asin(x: float) -> float:
     small, s, tail = _arcsine(fabs(x))
-    return times_sign(select(small, s + tail, fma(-2.0, s, HALF_PI[0]) + fma(-2.0, tail, HALF_PI[1])), x)
+    # Adding pi / 2 in halves keeps the partial sums below 1, where they round finely.
+    large = 0.5 * HALF_PI[0] + (fma(-2.0, s, 0.5 * HALF_PI[0]) + fma(-2.0, tail, HALF_PI[1]))
+    return times_sign(select(small, s + tail, large), x)
 
 
 def acos(x: float) -> float:

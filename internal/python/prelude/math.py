@@ -4,6 +4,7 @@ import intrinsics as _ir
 import libm_exact as _exact
 import libm_exp as _exp
 import libm_log as _log
+import libm_pairs as _pairs
 import libm_special as _special
 import libm_trig as _trig
 
@@ -98,6 +99,41 @@ def pow(x: float, y: float) -> float:
 
 def hypot(*coordinates: float) -> float:
     return _log.hypot(coordinates)
+
+
+def dist(p: tuple, q: tuple) -> float:
+    if len(p) != len(q):
+        raise ValueError("both points must have the same number of dimensions")
+    return _log.hypot([float(p[i]) - float(q[i]) for i in range(len(p))])
+
+
+def prod(iterable: object, *, start: float = 1) -> float:
+    for x in iterable:
+        start = start * x
+    return start
+
+
+def fsum(iterable: object) -> float:
+    """The float nearest to the exact sum."""
+    # The total is high + low and whatever they could not hold, which is rarely anything.
+    high, low, spilt, special, infinite = 0.0, 0.0, [0.0], 0.0, 0.0
+    for x in iterable:
+        special += _ir.select(isfinite(x), 0.0, float(x))
+        infinite += _ir.select(isinf(x), float(x), 0.0)
+        high, error = _pairs.exact_sum(high, _ir.select(isfinite(x), float(x), 0.0))
+        if isinf(high):
+            raise OverflowError("intermediate overflow in fsum")
+        low, error = _pairs.exact_sum(low, error)
+        if error != 0.0:
+            _exact.add_to_expansion(spilt, error)
+    if isnan(infinite):
+        raise ValueError("-inf + inf in fsum")
+    total = high + low
+    if len(spilt) > 1 or spilt[0] != 0.0:
+        _exact.add_to_expansion(spilt, low)
+        _exact.add_to_expansion(spilt, high)
+        total = _exact.round_expansion(spilt)
+    return _ir.select(special == 0.0, total, special)
 
 
 def sin(x: float) -> float:

@@ -16,11 +16,14 @@ import (
 
 var key = rngstreams.NewKey(1, 0)
 
-// compile compiles the body of a sample function, after the imports that the tests use.
+// source makes a model of the body of its function.
+func source(body string) string {
+	return "import math, random, numpy as np\nfrom math import inf, nan\nfrom scipy import stats\ndef sample(rng):\n " + body + "\n"
+}
+
 func compile(t testing.TB, body string) *ir.Program {
 	t.Helper()
-	text := "import math\nimport random\nfrom math import inf, nan\nfrom scipy import stats\ndef sample(rng):\n " + body + "\n"
-	model, err := python.Compile(python.Source{File: "test.py", Text: text, Function: "sample", MaxSteps: 1e6}, nil)
+	model, err := python.Compile(python.Source{File: "test.py", Text: source(body), Function: "sample", MaxSteps: 1e6}, nil)
 	if err != nil {
 		t.Fatalf("%v, in\n%.500s", err, body)
 	}

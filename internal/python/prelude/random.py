@@ -5,6 +5,8 @@ import math as _math
 import continuous as _continuous
 import discrete as _discrete
 import generator as _rng
+import np_sampling as _sampling
+import sorting as _sorting
 from intrinsics import as_index, draw_bits, draw_exponential, draw_normal, draw_uniform, shift_right
 
 
@@ -95,3 +97,55 @@ def triangular(low: float = 0.0, high: float = 1.0, mode: float | None = None) -
 
 def vonmisesvariate(mu: float, kappa: float) -> float:
     return _continuous.vonmises(float(mu), max(float(kappa), 0.0)) % _continuous.TAU
+
+
+def shuffle(x: list) -> None:
+    _sampling.shuffle(x)
+
+
+def sample(population: object, k: int, *, counts: object = None) -> list:
+    if counts is not None:
+        totals = _running_totals(counts, len(population), "counts")
+        return [population[_bisect(totals, i)] for i in sample(range(totals[-1]), k)]
+    n = len(population)
+    if not 0 <= k <= n:
+        raise ValueError("Sample larger than population or is negative")
+    if float(k) * k < 4.0 * n:
+        # A few of many: drawing again after a repeat spares copying them all.
+        picks = []
+        while len(picks) < k:
+            i = _rng.integers(n)
+            if i not in picks:
+                picks.append(i)
+    else:
+        picks = list(range(n))
+        _sampling._shuffle_front(picks, k)
+    return [population[picks[i]] for i in range(k)]
+
+
+def choices(population: object, weights: object = None, *, cum_weights: object = None, k: int = 1) -> list:
+    if weights is None and cum_weights is None:
+        return [choice(population) for _ in range(k)]
+    if cum_weights is None:
+        cum_weights = _running_totals(weights, len(population), "weights")
+    elif weights is not None:
+        raise TypeError("Cannot specify both weights and cumulative weights")
+    if len(cum_weights) != len(population):
+        raise ValueError("The number of weights does not match the population")
+    total = cum_weights[-1]
+    if not 0 < total < _math.inf:
+        raise ValueError("Total of weights must be greater than zero, and finite")
+    return [population[_bisect(cum_weights, draw_uniform() * total)] for _ in range(k)]
+
+
+def _running_totals(values: object, length: int, name: str) -> list:
+    totals = list(values)
+    if len(totals) != length:
+        raise ValueError(f"The number of {name} does not match the population")
+    for i in range(1, length):
+        totals[i] += totals[i - 1]
+    return totals
+
+
+def _bisect(totals: object, x: float) -> int:
+    return _sorting.first_not(len(totals) - 1, lambda i: totals[i] <= x)

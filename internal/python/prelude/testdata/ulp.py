@@ -1,4 +1,4 @@
-"""Reads [call, [xs, ys, results]] and prints the largest error of the results, by mpmath."""
+"""Reads a list of [call, [xs, ys, results]] and prints the largest error of each, by mpmath."""
 
 import json
 import math
@@ -14,14 +14,17 @@ names = vars(mpmath) | {
     "cbrt": lambda x: mpmath.sign(x) * mpmath.cbrt(abs(x)),
     "lgamma": lambda x: mpmath.loggamma(x).real,
 }
-call, columns = json.load(sys.stdin, parse_int=float)
-function = eval(f"lambda x, y: {call}", names)
 
 
-def error(x, y, result):
-    exact = function(mpmath.mpf(x), mpmath.mpf(y))
-    return float(abs(result - exact) / math.ulp(float(exact))), x, y
+def worst(call, columns):
+    function = eval(f"lambda x, y: {call}", names)
+
+    def error(x, y, result):
+        exact = function(mpmath.mpf(x), mpmath.mpf(y))
+        return float(abs(result - exact) / math.ulp(float(exact))), x, y
+
+    ulp, x, y = max(map(error, *columns))
+    return {"Ulp": ulp, "X": x, "Y": y}
 
 
-ulp, x, y = max(map(error, *columns))
-json.dump({"Ulp": ulp, "X": x, "Y": y}, sys.stdout)
+json.dump([worst(*question) for question in json.load(sys.stdin, parse_int=float)], sys.stdout)
