@@ -1,7 +1,7 @@
 package main
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,9 +69,9 @@ func runOnTestnet(c *cli.Context, con *console) error {
 	if err := faults.Check(int(count(c, "peers"))); err != nil {
 		return err
 	}
-	return reportRun(c, con, func(events func(node.Event)) (*node.Result, error) {
-		net, err := startTestnet(c, con)
-		if err != nil {
+	var net *testnet.Net
+	err = reportRun(c, con, func(events func(node.Event)) (_ *node.Result, err error) {
+		if net, err = startTestnet(c, con); err != nil {
 			return nil, err
 		}
 		var job string
@@ -88,8 +88,13 @@ func runOnTestnet(c *cli.Context, con *console) error {
 				con.notef("warning: the job was not copied to this home, so replay and verify will not find it: %v", err)
 			}
 		}
-		return result, errors.Join(err, net.Close())
+		return result, err
 	})
+	if net == nil {
+		return err
+	}
+	// Hundreds of nodes take seconds to stop, so the result is printed first.
+	return cmp.Or(err, net.Close())
 }
 
 func testnetUpCommand() *cli.Command {

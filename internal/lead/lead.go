@@ -181,8 +181,15 @@ func (l *leading) whyIdle() string {
 	return fmt.Sprintf("waiting for a volunteer among %d connected members: start `montemesh node` on one, or give this machine --threads", len(l.Link.Mesh.Peers()))
 }
 
-// checkpoint saves the book here and on the followers.
+// checkpoint saves the book here and on the followers, and tells the user once there is a copy.
 func (l *leading) checkpoint(state store.State) {
+	if saved, copied := l.record(state); copied() || saved {
+		l.emitCheckpoint()
+	}
+}
+
+// record is checkpoint without the wait for a copy, which it leaves to the caller.
+func (l *leading) record(state store.State) (saved bool, copied func() bool) {
 	l.crew.Inspect(func(figures protocol.Figures) {
 		l.figures, l.latest, l.from = l.measured(figures), l.book.Snapshot(state == store.Finished), l.crew.Unaudited()
 		if l.crew.HasRejected() {
@@ -195,11 +202,8 @@ func (l *leading) checkpoint(state store.State) {
 	// A result is kept for its submitter, but a job that was given up is not.
 	collected := l.owned() || l.copies != nil && l.copies.include(l.Submission.By.ID)
 	spare := state != store.Running && (state != store.Finished || collected)
-	copied := l.copies.send(l.latest, l.figures, spare)
-	saved := l.save(state, spare) == nil
-	if copied() || saved {
-		l.emitCheckpoint()
-	}
+	copied = l.copies.send(l.latest, l.figures, spare)
+	return l.save(state, spare) == nil, copied
 }
 
 // finish sends the volunteers away, and saves the last checkpoint.
@@ -212,14 +216,22 @@ func (l *leading) finish(state store.State) {
 		store.Running: protocol.Leaving, store.Finished: protocol.Finished, store.Failed: protocol.Failed,
 		store.Stopped: protocol.Cancelled, store.Cancelled: protocol.Cancelled,
 	}[state]
-	// A result need not wait for hundreds of goodbyes, but a checkpoint wants the threads' last parts.
-	if state == store.Finished {
-		defer l.crew.Dismiss(reason)
-	} else {
-		l.crew.Dismiss(reason)
+	if state != store.Finished {
+		l.crew.Dismiss(reason) // first, for the threads' last parts
+		l.checkpoint(state)
+		l.copies.dismiss(reason)
+		return
 	}
-	l.checkpoint(state)
-	l.copies.dismiss(reason)
+	// A result waits for neither its copies nor hundreds of goodbyes. Closing the node does.
+	saved, copied := l.record(state)
+	if saved {
+		l.emitCheckpoint()
+	}
+	l.running.Go(func() {
+		l.crew.Dismiss(reason)
+		copied()
+		l.copies.dismiss(reason)
+	})
 }
 
 // watchRivals returns a channel that brings a stream to a lead that outranks this one. A lead gives
