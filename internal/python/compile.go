@@ -57,13 +57,18 @@ func (e *Error) Error() string {
 }
 
 // Compile compiles a model for the given values of its parameters. An error is an [*Error].
-func Compile(source Source, params map[string]any) (*Model, error) {
+func Compile(source Source, params map[string]any) (model *Model, err error) {
 	file, err := syntax.Parse(source.Text)
 	if e, ok := errors.AsType[*syntax.Error](err); ok {
 		return nil, &Error{File: source.File, Line: int(e.Line), Column: int(e.Column), Message: "syntax error: " + e.Message}
 	}
-	var model *Model
 	l := newLowerer(source)
+	// A peer's source must not be able to stop a node, even by finding a bug here.
+	defer func() {
+		if r := recover(); r != nil {
+			err = l.errorHere(mistaken, "this line meets a fault in the compiler; please report it: %v", r)
+		}
+	}()
 	if e := l.try(func() { model = l.compile(file, params) }); e != nil {
 		return nil, e
 	}

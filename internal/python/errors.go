@@ -90,11 +90,15 @@ func (l *lowerer) raise(message string) any {
 	if l.setup {
 		return e
 	}
+	l.noteFailure(e)
+	l.b.Check(l.b.Bool(true), ir.Site{Line: e.Line, Message: message})
+	return deadEnd{}
+}
+
+func (l *lowerer) noteFailure(e *Error) {
 	if l.failure == nil {
 		l.failure = e
 	}
-	l.b.Check(l.b.Bool(true), ir.Site{Line: e.Line, Message: message})
-	return deadEnd{}
 }
 
 // misuse reports values of the wrong type. That is an error at compile time, unless other

@@ -137,7 +137,6 @@ func (l *lowerer) roll(lp loop, start checkpoint) {
 // attempt lowers a loop by its plan, with its test at the end of a pass.
 // If the plan falls short, it mends it and reports false.
 func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
-	line := int(l.pos.Line)
 	passes, rest := lp.count, int64(0)
 	if n, known := lp.count.(int64); known {
 		passes, rest = n-n%int64(p.unroll), n%int64(p.unroll)
@@ -145,7 +144,7 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 		l.leaveUnless(l.more(lp, int64(0), passes), lp.done)
 	}
 	if lp.count != nil && !p.leavesEarly {
-		l.b.Charge(l.operand(l.op(ir.Within, lp.count, int64(0), maxInt)), line)
+		l.charge(l.op(ir.Within, lp.count, int64(0), maxInt))
 	}
 
 	top := l.enterLoop(p)
@@ -177,7 +176,7 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 	index = l.op(ir.Add, index, int64(p.unroll))
 	goRound := func() value {
 		if lp.count == nil || p.leavesEarly {
-			l.b.Charge(l.b.Int(int64(p.unroll)), line)
+			l.charge(int64(p.unroll))
 		}
 		if settled = l.goRound(p, top, index) && settled; l.b.Reachable() {
 			l.b.Leave() // this attempt is about to be taken back
@@ -203,6 +202,13 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 	})
 	l.loops = start.loops
 	return settled
+}
+
+func (l *lowerer) charge(steps value) {
+	if l.b.Charge(l.operand(steps), int(l.pos.Line)); !l.b.Reachable() {
+		l.noteFailure(l.errorHere(mistaken, "this loop takes the sample past %d steps; raise --max-steps", l.source.MaxSteps))
+		panic(deadEnd{})
+	}
 }
 
 // more tests whether a loop makes another pass.

@@ -180,6 +180,9 @@ func (l *lowerer) index(x, key value) value {
 		if as[tupleForm](x) != nil && kindOf(key) != notNumber {
 			return l.index(x, key)
 		}
+		if _, isClass := x.(*class); isClass {
+			return x // as in the alias Pair = tuple[float, float]
+		}
 		result, ok := l.special(x, "__getitem__", key)
 		if !ok {
 			panic(l.misuse("TypeError: '%s' object is not subscriptable", typeName(x)))

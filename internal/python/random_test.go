@@ -50,6 +50,11 @@ func TestRandomPrograms(t *testing.T) {
 	compareWithCPython(t, trials)
 }
 
+// series has the stream that key has.
+func series(source, function string) job.Series {
+	return job.Series{Model: job.Model{File: "model.py", Source: source, Function: function}, Seed: 1, MaxSteps: job.DefaultMaxSteps}
+}
+
 // compareBackEnds checks that every back end tallies the first samples as the interpreter does,
 // up to the first failure, and then reports that failure.
 func compareBackEnds(t *testing.T, c *trial) {
@@ -73,15 +78,12 @@ func compareBackEnds(t *testing.T, c *trial) {
 		}
 	}
 	want := sum.Take()
-	series := job.Series{
-		Model: job.Model{File: "model.py", Source: c.Source, Function: c.Function}, Seed: 1, MaxSteps: job.DefaultMaxSteps,
-	}
 	best, err := sim.ISA()
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, isa := range []string{best, "portable"} {
-		model, err := sim.CompileFor(series, isa)
+		model, err := sim.CompileFor(series(c.Source, c.Function), isa)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -1,0 +1,152 @@
+# Lines of dashes part the models. Each is refused, at the line whose comment gives part of the message.
+# A chunk that defines no sample is the body of one.
+x = 1 +  ### syntax error: expected an expression
+---
+return sigma  ### name 'sigma' is not defined
+---
+strike = 1
+return strik  ### did you mean strike?
+---
+return math.exp(1)  ### add 'import math'
+---
+import math
+return math.sqr(2)  ### math.sqr does not exist or is not supported; did you mean sqrt?
+---
+return rng.nromal()  ### rng.nromal does not exist or is not supported; did you mean normal?
+---
+return rng.normal(mean=1)  ### unexpected keyword argument 'mean'
+---
+return rng.normal(0, 1, None, 2)  ### takes at most 3 positional arguments, not 4
+---
+return (lambda a, b: a)(1)  ### is missing the argument 'b'
+---
+return (lambda a: a)(1, a=2)  ### multiple values for argument 'a'
+---
+return rng._sampled  ### does not exist
+---
+import math
+return math.fma  ### does not exist
+---
+import intrinsics  ### the module intrinsics is not supported
+---
+return [1]._items  ### does not exist
+---
+import os  ### the module os is not supported; a model can import
+
+def sample(rng):
+    return os.getpid()
+---
+print(1)  ### montemesh replay
+---
+return len({1, 2})  ### sets are not supported; use a tuple or a list
+---
+try:  ### 'try' statements are not supported
+    return 1
+except ValueError:
+    return 2
+---
+with rng:  ### 'with' is supported only
+    return 1
+---
+return abs(1j)  ### complex numbers
+---
+return ~(rng.random() < 0.5)  ### use 'not'
+---
+return rng.random() is 1.0  ### use '=='
+---
+return rng.random() + "a"  ### unsupported operand type(s) for +: 'float' and 'str'
+---
+return range(2.5)  ### 'float' object cannot be interpreted as an integer
+---
+return len(3)  ### object of type 'int' has no len()
+---
+return (1, 2).sum()  ### tuple.sum does not exist
+---
+return f"{rng.random()}"  ### depends on draws cannot be turned into text
+---
+return "heads"  ### the output value is a str
+---
+return [0] * rng.integers(3)  ### the length of this list must not depend on draws
+---
+if rng.random() < 0.5:
+    return 1
+return 1, 2  ### every sample must return the same outputs
+---
+return {1: 0, "1": 0}  ### two keys
+---
+def sample(rng):  ### sample never returns a number
+    rng.random()
+---
+def sample(rng, n=0):
+    if n < 1:
+        raise ValueError(f"n is {n}")  ### ValueError: n is 0
+    return 1
+---
+def sample():  ### the first parameter of sample must be the random generator
+    return 1
+---
+def sample(rng, n):  ### n has no default; give it one, or pass --set n=VALUE
+    return n
+---
+def sample(rng):  ### must return its result
+    yield 1
+---
+X = 1 / 0  ### ZeroDivisionError
+def sample(rng): return 1
+---
+count = 0
+def sample(rng):
+    global count
+    count += 1  ### a sample cannot change what the module made
+    return count
+---
+seen = []
+def sample(rng):
+    seen.append(1)  ### a sample cannot change what the module made
+    return 1
+---
+def sample(rng, seen=[0]):
+    seen[0] += 1  ### a sample cannot change what the module made
+    return 1
+---
+import numpy as np
+GRID = np.zeros((3, 3))
+def sample(rng):
+    row = GRID[rng.integers(3)]
+    row += 1  ### a sample cannot change what the module made
+    return 1
+---
+import numpy as np
+np.random.seed(1)  ### cannot seed
+def sample(rng): return 1
+---
+import numpy as np
+NOISE = np.random.normal()  ### only a sample can draw
+def sample(rng): return NOISE
+---
+import numpy as np
+return np.zeros(3, dtype="f4")  ### dtype must be float, int or bool
+---
+import numpy as np
+return np.array(["a"])  ### an array can hold only numbers
+---
+def depth():
+    return 1 + depth() if rng.random() < 0.5 else 0  ### must be written as a loop
+return depth()
+---
+draws = (rng.random() for _ in range(3))
+return sum(draws) + sum(draws)  ### a generator can be iterated only once
+---
+def adder(x):
+    return lambda y: x + y
+f = adder(1) if rng.random() < 0.5 else adder(2)  ### a closure cannot outlive
+return f(1)
+---
+t = ()
+while rng.random() < 0.5:  ### changes its type in every pass
+    t += (1,)
+return len(t)
+---
+return len((0,) * 2**30)  ### cannot have more than
+---
+return 2**2**40  ### a constant integer is too large
