@@ -185,6 +185,8 @@ type Metrics struct {
 	Occupancy float64 `json:"occupancy"`
 	// Packets counts the packets handed out.
 	Packets uint64 `json:"packets"`
+	// Replayed counts the samples that the lead's audits computed again.
+	Replayed uint64 `json:"replayed"`
 }
 
 // JobInfo describes a job that the swarm is running or that this home has run.

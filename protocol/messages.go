@@ -207,11 +207,11 @@ type (
 
 	// Figures are a lead's measurements, which no checkpoint holds.
 	Figures struct {
-		Occupancy, Rate  float64
-		Threads, Workers int
-		Packets          uint64
-		Pools            map[string]int
-		Excluded         []string
+		Occupancy, Rate   float64
+		Threads, Workers  int
+		Packets, Replayed uint64
+		Pools             map[string]int
+		Excluded          []string
 	}
 
 	// Held says that a checkpoint is on the sender's disk.

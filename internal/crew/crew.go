@@ -297,7 +297,7 @@ func (c *Crew) Inspect(look func(protocol.Figures)) {
 	stats := c.scheduler.Stats(time.Since(c.start))
 	look(protocol.Figures{
 		Occupancy: stats.Occupancy, Rate: stats.Rate, Threads: stats.Threads, Workers: stats.Workers,
-		Packets: c.packets, Pools: stats.Pools, Excluded: stats.Excluded,
+		Packets: c.packets, Replayed: stats.Replayed, Pools: stats.Pools, Excluded: stats.Excluded,
 	})
 }
 

@@ -30,13 +30,16 @@ var laws = []func(float64) float64{
 func chaos(seed uint64, auditShares ...float64) *mesh {
 	m := newMesh(seed, 1, 0)
 	w := &m.world
-	peers := 1 + m.rng.IntN(10)
-	length := 200*time.Millisecond + m.upTo(2*time.Second)
-	m.model.cost = oneOf(w, 2*time.Nanosecond, time.Microsecond, time.Millisecond, 100*time.Millisecond, 10*time.Second)
+	peers := 1 + m.rng.IntN(7)
+	length := 100*time.Millisecond + m.upTo(time.Second)
+	m.model.cost = oneOf(w, 2*time.Nanosecond, 10*time.Microsecond, time.Millisecond, 10*time.Millisecond, 100*time.Millisecond)
+	if m.chance(0.05) {
+		m.model.cost = 10 * time.Second
+	}
 	m.config.Samples = uint64(peers)*uint64(length/m.model.cost) + 1 + m.rng.Uint64N(uint64(peers))
 	m.config.Factor, m.config.FanIn = oneOf(w, 0, 1, 16), oneOf(w, 0, 0, 2, 3)
 	m.config.Width, m.config.Audit = oneOf[uint64](w, 1, 16), oneOf(w, auditShares...)
-	m.config.Batch = m.config.Width * oneOf[uint64](w, 1, 512)
+	m.config.Batch = max(m.config.Width*oneOf[uint64](w, 1, 512), uint64(2*time.Millisecond/m.model.cost))
 	switch packets := min(1+m.rng.Uint64N(40), m.config.Samples); m.rng.IntN(8) {
 	case 0:
 		m.config.Packets = packets
@@ -50,8 +53,8 @@ func chaos(seed uint64, auditShares ...float64) *mesh {
 		first := m.rng.Uint64N(m.config.Samples)
 		m.model.failing = []uint64{first, first + 1 + m.rng.Uint64N(m.config.Samples/4+1), first + m.config.Samples/2 + 2}
 	}
-	m.model.stride = max(m.config.Samples/128, 1)
-	m.model.value, m.model.stall = oneOf(w, laws...), oneOf(w, 0, 0, 3*time.Second)
+	m.model.stride = max(m.config.Samples/64, 1)
+	m.model.value, m.model.stall = oneOf(w, laws...), oneOf(w, 0, 0, 0, 2*time.Second)
 	m.latency = oneOf(w, 100*time.Microsecond, 5*time.Millisecond, 50*time.Millisecond)
 	m.jitter = oneOf(w, 0, m.latency, 300*time.Millisecond)
 	m.checkInvariants = true
@@ -59,7 +62,7 @@ func chaos(seed uint64, auditShares ...float64) *mesh {
 	m.startLead(m.rng.IntN(3))
 	for range peers {
 		n := m.addPeers(1, oneOf(w, 1, 1, 2, 4))[0]
-		n.slowness, n.rate = oneOf(w, 1, 1, 1.6, 0.3, 20), oneOf(w, 1, 1, 0.9, 1.1)
+		n.slowness, n.rate = oneOf(w, 1, 1, 1.6, 0.3, 10), oneOf(w, 1, 1, 0.9, 1.1)
 		if len(m.peers) > 1 && m.chance(0.2) {
 			n.via = m.peers[m.rng.IntN(len(m.peers)-1)]
 		}

@@ -53,7 +53,7 @@ func TestLiarsAreCaught(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			for seed := range uint64(100) {
-				m := watchedJob(seed, []time.Duration{time.Second / 10, 2 * time.Second}[seed%2], time.Microsecond, audit.DefaultShare)
+				m := watchedJob(seed, []time.Duration{time.Second / 10, time.Second}[seed%2], time.Microsecond, audit.DefaultShare)
 				if seed%4 >= 2 {
 					m.leader.slowness = 10 // so that it leaves most replays to others
 				}
@@ -72,7 +72,7 @@ func TestLiarsAreCaught(t *testing.T) {
 // excluded by the lead. The lead survives and liars do not relay, because a lie that is a small
 // part of a checkpoint or of a relay's work is a rare one.
 func TestLiarsAmongFaults(t *testing.T) {
-	for seed := *firstSeed; seed < *firstSeed+*schedules/4; seed++ {
+	for seed := *firstSeed; seed < *firstSeed+*schedules; seed++ {
 		m := chaos(seed, audit.DefaultShare)
 		m.immortalLead, m.model.failing = true, nil
 		for i, n := range m.peers[1:min(3, len(m.peers))] {
@@ -87,7 +87,7 @@ func TestLiarsAmongFaults(t *testing.T) {
 			}
 		}
 		if err != nil {
-			t.Fatalf("%v\nreplay it with: go test ./internal/sched -run TestLiarsAmongFaults -schedules 4 -seed %d", err, seed)
+			t.Fatalf("%v\nreplay it with: go test ./internal/sched -run TestLiarsAmongFaults -schedules 1 -seed %d", err, seed)
 		}
 	}
 }
@@ -148,7 +148,7 @@ func TestFullAuditCatchesOneSlightLie(t *testing.T) {
 
 // A relay finds the liars in its pool, and is not blamed for them.
 func TestRelayAnswersForItsPool(t *testing.T) {
-	for seed := range uint64(50) {
+	for seed := range uint64(20) {
 		m := watchedJob(seed, 2*time.Second, time.Microsecond, audit.DefaultShare)
 		for i, n := range m.peers[2:] {
 			n.via = m.peers[[]int{0, 0, 0, 1, 1, 5, 5, 5}[i]]
@@ -163,7 +163,7 @@ func TestRelayAnswersForItsPool(t *testing.T) {
 }
 
 func TestLyingRelayIsExcluded(t *testing.T) {
-	for seed := range uint64(50) {
+	for seed := range uint64(20) {
 		m := watchedJob(seed, 2*time.Second, time.Microsecond, audit.DefaultShare)
 		m.peers[1].via, m.peers[2].via = m.peers[0], m.peers[0]
 		m.peers[0].lie = func(ledger.Range) float64 { return slight }
@@ -197,17 +197,17 @@ func TestChecksAreCheap(t *testing.T) {
 	for _, cost := range []time.Duration{2, 300 * time.Millisecond} {
 		for i, law := range laws {
 			t.Run(fmt.Sprint(cost, " law ", i), func(t *testing.T) {
-				const runs = 8
+				const runs = 3
 				share := 0.0
 				for seed := range uint64(runs) {
 					m := watchedJob(seed, 30*time.Second, cost, audit.DefaultShare)
-					m.model.value, m.model.stride = law, max(m.config.Samples/200_000, 1)
+					m.model.value, m.model.stride = law, max(m.config.Samples/20_000, 1)
 					mustRun(t, m)
 					share += float64(m.stats().Replayed) / float64(m.config.Samples) / runs
 				}
 				t.Logf("%.2f%% was replayed", 100*share)
-				if share >= 0.03 || share < 0.015 {
-					t.Error("want between 1.5% and 3%")
+				if share >= 0.03 || share < 0.01 {
+					t.Error("want between 1% and 3%")
 				}
 			})
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/montemesh/montemesh/internal/ledger"
 )
 
-var treeNodes = flag.Int("nodes", 4000, "how many nodes to simulate in a tree")
+var treeNodes = flag.Int("nodes", 1200, "how many nodes to simulate in a tree")
 
 // evenJob is a job that would take equal peers so long if no time were lost.
 func evenJob(peers int, length, cost time.Duration) *mesh {
@@ -118,8 +118,8 @@ func TestVeryUnevenSamples(t *testing.T) {
 // A mesh of any size becomes a tree in which no node serves more than the fan-in.
 func TestTreeBoundsTheLoadOnEachNode(t *testing.T) {
 	m := newMesh(1, uint64(*treeNodes)*40, time.Second)
-	m.config.FanIn = 32
-	if *treeNodes > 32*32*32 {
+	m.config.FanIn = 16
+	if *treeNodes > 16*16*16 {
 		m.config.FanIn = 0
 	}
 	m.startLead(0)

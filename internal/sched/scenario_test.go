@@ -25,6 +25,7 @@ var update = flag.Bool("update", false, "rewrite the scenarios' transcripts")
 //	close NAME PACKET END        likewise, and the worker drops the packet
 //	lie NAME PACKET END          like close, with a wrong value
 //	fail NAME PACKET SAMPLE
+//	retract NAME FIRST END       a relay takes back what it has reported of these samples
 func TestScenarios(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.txt")
 	if len(files) == 0 {
@@ -99,6 +100,8 @@ func (p *player) play(words []string) {
 			p.Tick(p.now)
 			p.tell(fmt.Sprint("at ", p.now, ": "))
 		}
+	case "retract":
+		p.Account(p.now, args[0], sched.Account{Retracted: []ledger.Range{{First: p.number(args[1]), End: p.number(args[2])}}})
 	case "report", "close", "lie", "fail":
 		p.report(words[0], args[0], p.packets[p.number(args[1])], p.number(args[2]))
 	default:

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -88,6 +89,16 @@ func (s *Scheduler) suspend(w *worker, r ledger.Range) {
 	s.actions = append(s.actions, Convict{Worker: w.ID, Range: r, Relay: true})
 }
 
+// dropUnmerged forgets a worker's whole packets that hold any of the samples back from the ledger.
+func (s *Scheduler) dropUnmerged(w *worker, samples ledger.Set) {
+	for _, id := range slices.Sorted(maps.Keys(w.open)) {
+		if p := w.open[id]; p.whole && len(samples.Inside(ledger.Range{First: p.First, End: p.rest.First})) > 0 {
+			s.cancel(p)
+			delete(w.open, id)
+		}
+	}
+}
+
 // Account takes in what a relay has found out about its own results.
 func (s *Scheduler) Account(now time.Duration, id string, account Account) {
 	s.Alive(now, id)
@@ -108,6 +119,7 @@ func (s *Scheduler) Account(now time.Duration, id string, account Account) {
 	byRelay := func(leaf ledger.Leaf) bool { return leaf.HasAuthor(id) && len(retracted.Inside(leaf.Range)) > 0 }
 	if len(retracted) > 0 {
 		s.checks.auditor.Withdraw(id, retracted)
+		s.dropUnmerged(w, retracted)
 		s.work.redo(s.work.book.Remove(ledger.All, byRelay))
 		if s.relay != nil {
 			s.relay.retract(s.relay.history.Remove(ledger.All, byRelay))
