@@ -125,6 +125,8 @@ type Options struct {
 	// empty, lists their organisations.
 	Require string
 	Orgs    []string
+	// ShareData lets a job that has data go to guests and to an open swarm.
+	ShareData bool
 	// MaxPeers, unless 0, limits the job to the volunteers that Rank scores highest.
 	MaxPeers int
 	Rank     string

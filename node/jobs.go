@@ -93,17 +93,18 @@ func (o Options) terms(before job.Terms, local bool) job.Terms {
 		o.Orgs = before.Orgs
 	}
 	return job.Terms{
-		Require:  cmp.Or(o.Require, before.Require),
-		Orgs:     o.Orgs,
-		Rank:     cmp.Or(o.Rank, before.Rank),
-		MaxPeers: cmp.Or(o.MaxPeers, before.MaxPeers),
-		Name:     cmp.Or(o.Name, before.Name),
-		Factor:   cmp.Or(o.Factor, before.Factor),
-		Packets:  cmp.Or(uint64(max(o.Packets, 0)), before.Packets),
-		Width:    cmp.Or(uint64(max(o.Width, 0)), before.Width),
-		Audit:    cmp.Or(o.Audit, max(before.Audit, 0)), // nobody else's word turns audits off
-		Priority: cmp.Or(o.Priority, before.Priority),
-		Local:    local || before.Local,
+		Require:   cmp.Or(o.Require, before.Require),
+		Orgs:      o.Orgs,
+		ShareData: o.ShareData || before.ShareData,
+		Rank:      cmp.Or(o.Rank, before.Rank),
+		MaxPeers:  cmp.Or(o.MaxPeers, before.MaxPeers),
+		Name:      cmp.Or(o.Name, before.Name),
+		Factor:    cmp.Or(o.Factor, before.Factor),
+		Packets:   cmp.Or(uint64(max(o.Packets, 0)), before.Packets),
+		Width:     cmp.Or(uint64(max(o.Width, 0)), before.Width),
+		Audit:     cmp.Or(o.Audit, max(before.Audit, 0)), // nobody else's word turns audits off
+		Priority:  cmp.Or(o.Priority, before.Priority),
+		Local:     local || before.Local,
 	}
 }
 

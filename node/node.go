@@ -11,6 +11,7 @@ import (
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/depot"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/lead"
@@ -124,8 +125,9 @@ func (n *Node) connect(h *home.Home, parts *lead.Config) error {
 	if parts.Board, err = board.New(n.link, parts.Self, h, config.Pool, config.Relay); err != nil {
 		return errors.Join(err, n.link.Close())
 	}
+	parts.Depot = depot.New(m, parts.Board, h, parts.Self.ID())
 	n.volunteer = volunteer.Start(volunteer.Config{
-		Host: n.host, Link: n.link, Board: parts.Board,
+		Host: n.host, Link: n.link, Board: parts.Board, Depot: parts.Depot,
 		All: config.Volunteer, Pool: config.Pool, Relay: config.Relay, Accepts: parts.Accepts, Events: parts.Events,
 	})
 	parts.Link, parts.Help, parts.Relay = n.link, n.volunteer.Help, config.Relay

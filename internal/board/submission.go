@@ -32,13 +32,14 @@ type Submission struct {
 
 	block      []byte
 	conditions conditions
+	public     bool // anyone may join the swarm
 }
 
 // Submit signs a new request to run a job.
 func (b *Board) Submit(j *job.Named, terms job.Terms) (*Submission, error) {
 	s := job.Submission{
 		Job: dagcbor.Link{Cid: j.ID}, Submitter: b.self.ID(), Terms: terms,
-		Model: j.Series[0].Model.File, Samples: j.Total(), Numerics: j.Series[0].Numerics,
+		Model: j.Series[0].Model.File, Samples: j.Total(), DataBytes: j.DataBytes(), Numerics: j.Series[0].Numerics,
 	}
 	_, _ = rand.Read(s.Nonce[:]) // it never fails
 	block, err := s.Encode()
@@ -75,7 +76,7 @@ func (b *Board) verify(purpose string, signed []byte) (*Submission, error) {
 		return nil, err
 	}
 	s, id, err := job.DecodeSubmission(block)
-	return &Submission{Submission: s, ID: id, By: by, Signed: signed, block: block}, err
+	return &Submission{Submission: s, ID: id, By: by, Signed: signed, block: block, public: b.self.Swarm().Open}, err
 }
 
 // MayCancel reports whether a member may end the submission.
@@ -88,6 +89,9 @@ func (s *Submission) MayCancel(m member.Member) bool {
 func (s *Submission) Suits(peer mesh.Peer) error {
 	if theirs := match.AdvertOf(peer).Numerics; theirs != s.Numerics {
 		return fmt.Errorf("the job needs numerics version %d, and the node has version %d", s.Numerics, theirs)
+	}
+	if s.DataBytes != 0 && !s.Terms.ShareData && peer.Member.ID != s.Submitter && (s.public || peer.Member.Role == member.Guest) {
+		return errors.New("the job has data, which goes to guests and open swarms only with --share-data")
 	}
 	org := peer.Member.Organisation
 	if orgs := s.Terms.Orgs; len(orgs) > 0 && !slices.ContainsFunc(orgs, func(o string) bool { return strings.EqualFold(o, org) }) {

@@ -28,25 +28,38 @@ func Check(id cid.Cid, data []byte) error {
 	return nil
 }
 
+// largeBlock is the size from which Put takes a stored copy's word, since a job's
+// data is put again with each checkpoint. Get removes such a copy if it is damaged.
+const largeBlock = 256 << 10
+
 // Put stores blocks, and repairs any stored copy that is damaged. A block that
 // no Holding names lasts only until Tidy finds it.
 func (h *Home) Put(blocks ...Block) error {
 	for _, b := range blocks {
+		path := h.blockPath(b.CID)
+		if isStored(path, b.Data) && touch(path) == nil {
+			continue
+		}
 		if len(b.Data) > MaxBlock {
 			return fmt.Errorf("a block of %d bytes is over the limit of %s", len(b.Data), Size(MaxBlock))
 		}
 		if err := Check(b.CID, b.Data); err != nil {
 			return err
 		}
-		path := h.blockPath(b.CID)
-		if stored, err := os.ReadFile(path); err == nil && bytes.Equal(stored, b.Data) && touch(path) == nil {
-			continue
-		}
 		if err := h.replace(path, b.Data, false); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func isStored(path string, data []byte) bool {
+	if len(data) >= largeBlock {
+		info, err := os.Stat(path)
+		return err == nil && info.Size() == int64(len(data))
+	}
+	stored, err := os.ReadFile(path)
+	return err == nil && bytes.Equal(stored, data)
 }
 
 // Get returns a block's data, checked against its CID.
@@ -58,6 +71,9 @@ func (h *Home) Get(id cid.Cid) ([]byte, error) {
 		return nil, err
 	}
 	if err := Check(id, data); err != nil {
+		if len(data) >= largeBlock {
+			_ = os.Remove(h.blockPath(id)) // or the next Get tries again
+		}
 		return nil, err
 	}
 	return data, nil

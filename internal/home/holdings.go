@@ -58,6 +58,9 @@ func (h *Home) Hold(holding Holding, fresh ...Block) error {
 	})
 }
 
+// Holds reports whether there is a holding of that name.
+func (h *Home) Holds(name string) bool { return h.Read(holdingRecord(name), new(held)) == nil }
+
 // Release ends the named holding.
 func (h *Home) Release(name string) error { return h.Remove(holdingRecord(name)) }
 

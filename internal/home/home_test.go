@@ -86,6 +86,18 @@ func TestDamagedBlockIsNoticedAndRepaired(t *testing.T) {
 	}
 }
 
+func TestLargeBlockIsRepairedOnceItsDamageIsSeen(t *testing.T) {
+	h, b := small(t), blockOf("chunk", largeBlock)
+	check(t, h.Put(b))
+	check(t, os.WriteFile(h.blockPath(b.CID), make([]byte, largeBlock), 0o600))
+	if _, err := h.Get(b.CID); !errors.Is(err, ErrDamaged) {
+		t.Errorf("Get = %v", err)
+	}
+	if err := h.Put(b); err != nil || !h.Has(b.CID) {
+		t.Errorf("the block is still damaged after Put = %v", err)
+	}
+}
+
 func TestEveryDamageToARecordIsNoticed(t *testing.T) {
 	h := small(t)
 	check(t, h.Write("jobs/one", []int{1, 2, 3}))

@@ -76,15 +76,16 @@ type jobBlock struct {
 
 type seriesBlock struct {
 	header
-	File      string         `cbor:"file"`
-	Source    dagcbor.Link   `cbor:"source"`
-	Function  string         `cbor:"function"`
-	Params    map[string]any `cbor:"params"`
-	Generator string         `cbor:"generator"`
-	Seed      uint64         `cbor:"seed"`
-	Stream    uint64         `cbor:"stream"`
-	MaxSteps  uint64         `cbor:"maxSteps"`
-	Numerics  int            `cbor:"numerics"`
+	File      string                  `cbor:"file"`
+	Source    dagcbor.Link            `cbor:"source"`
+	Function  string                  `cbor:"function"`
+	Params    map[string]any          `cbor:"params"`
+	Data      map[string]dagcbor.Link `cbor:"data,omitempty"`
+	Generator string                  `cbor:"generator"`
+	Seed      uint64                  `cbor:"seed"`
+	Stream    uint64                  `cbor:"stream"`
+	MaxSteps  uint64                  `cbor:"maxSteps"`
+	Numerics  int                     `cbor:"numerics"`
 }
 
 // Named is a job with the CIDs that name it and its series.
@@ -92,7 +93,7 @@ type Named struct {
 	Job
 	ID        cid.Cid
 	SeriesIDs []cid.Cid
-	// Blocks is all that Load needs, each block after those that it links to.
+	// Blocks is all that Load needs but the Chunks, each block after those that it links to.
 	Blocks []dagcbor.Block
 }
 
@@ -103,6 +104,9 @@ func (j Job) Name() (*Named, error) {
 	}
 	named := &Named{Job: j}
 	root := jobBlock{header: newHeader(KindJob), Samples: j.Samples, Quorum: j.Quorum}
+	for _, d := range j.Data() {
+		named.Blocks = append(named.Blocks, d.manifest)
+	}
 	sources := map[string]cid.Cid{}
 	for _, s := range j.Series {
 		if _, seen := sources[s.Model.Source]; !seen {
@@ -113,7 +117,7 @@ func (j Job) Name() (*Named, error) {
 		block, err := dagcbor.Encode(seriesBlock{
 			header: newHeader(KindSeries),
 			File:   s.Model.File, Source: dagcbor.Link{Cid: sources[s.Model.Source]}, Function: s.Model.Function,
-			Params: mapParams(s.Params, spellFloat), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
+			Params: mapParams(s.Params, spellFloat), Data: linksTo(s.Data), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
 			MaxSteps: s.MaxSteps, Numerics: s.Numerics,
 		})
 		if err != nil {
@@ -134,17 +138,14 @@ func (j Job) Name() (*Named, error) {
 // Load reads the job with the given CID. It refuses one that is outside the limits, or that is not
 // written as Name would write it.
 func Load(get Getter, id cid.Cid) (*Named, error) {
-	var root jobBlock
-	if err := load(get, id, KindJob, &root); err != nil {
+	root, err := loadRoot(get, id)
+	if err != nil {
 		return nil, err
 	}
-	if len(root.Series) > MaxSeries {
-		return nil, fmt.Errorf("job %s has more than %d series", id, MaxSeries)
-	}
 	j := Job{Samples: root.Samples, Quorum: root.Quorum}
-	sources := map[dagcbor.Link]string{}
+	sources, data := map[dagcbor.Link]string{}, newDataReader(get)
 	for _, link := range root.Series {
-		series, err := loadSeries(get, link.Cid, sources)
+		series, err := loadSeries(get, link.Cid, sources, data)
 		if err != nil {
 			return nil, err
 		}
@@ -157,12 +158,19 @@ func Load(get Getter, id cid.Cid) (*Named, error) {
 	return named, err
 }
 
-// LoadSeries reads the series with the given CID.
-func LoadSeries(get Getter, id cid.Cid) (Series, error) {
-	return loadSeries(get, id, map[dagcbor.Link]string{})
+func loadRoot(get Getter, id cid.Cid) (root jobBlock, err error) {
+	if err = load(get, id, KindJob, &root); err == nil && len(root.Series) > MaxSeries {
+		err = fmt.Errorf("job %s has more than %d series", id, MaxSeries)
+	}
+	return root, err
 }
 
-func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string) (Series, error) {
+// LoadSeries reads the series with the given CID.
+func LoadSeries(get Getter, id cid.Cid) (Series, error) {
+	return loadSeries(get, id, map[dagcbor.Link]string{}, newDataReader(get))
+}
+
+func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string, reader *dataReader) (Series, error) {
 	var s seriesBlock
 	if err := load(get, id, KindSeries, &s); err != nil {
 		return Series{}, err
@@ -174,9 +182,13 @@ func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string) (Series
 		}
 		sources[s.Source] = string(source)
 	}
+	data, err := reader.read(s.Data)
+	if err != nil {
+		return Series{}, err
+	}
 	return Series{
 		Model:  Model{File: s.File, Source: sources[s.Source], Function: s.Function},
-		Params: mapParams(s.Params, readFloat), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
+		Params: mapParams(s.Params, readFloat), Data: data, Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
 		MaxSteps: s.MaxSteps, Numerics: s.Numerics,
 	}, nil
 }

@@ -76,6 +76,9 @@ func (j Job) Validate() error {
 			return fmt.Errorf("%s has %d bytes, and a model may have %d", series.Model.File, size, MaxSourceBytes)
 		}
 	}
+	if err := checkDataBytes(j.DataBytes()); err != nil {
+		return err
+	}
 	if j.HasQuorum() {
 		return j.validateQuorum()
 	}

@@ -22,7 +22,9 @@ type Model struct {
 type Series struct {
 	Model Model
 	// Params holds the parameters that differ from their defaults, as int64, float64, bool or string.
-	Params    map[string]any
+	Params map[string]any
+	// Data holds the tables and arrays that the model reads.
+	Data      map[string]*Data
 	Generator string
 	Seed      uint64
 	Stream    uint64

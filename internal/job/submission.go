@@ -26,6 +26,8 @@ type Terms struct {
 	// their organisations.
 	Require string   `cbor:"require,omitempty"`
 	Orgs    []string `cbor:"orgs,omitempty"`
+	// ShareData lets a job that has data go to guests and to an open swarm.
+	ShareData bool `cbor:"shareData,omitempty"`
 	// Rank scores nodes. Those with the highest scores hold the job, and fill its MaxPeers places.
 	Rank     string `cbor:"rank,omitempty"`
 	MaxPeers int    `cbor:"maxPeers,omitempty"`
@@ -52,6 +54,7 @@ type Submission struct {
 	Nonce     [16]byte     `cbor:"nonce"`
 	Model     string       `cbor:"model"`
 	Samples   uint64       `cbor:"samples"`
+	DataBytes int          `cbor:"dataBytes,omitempty"`
 	Numerics  int          `cbor:"numerics"`
 	Terms     Terms        `cbor:"terms"`
 }

@@ -77,7 +77,13 @@ func (r *run) follow(ctx context.Context, lead *leadStream) (_ store.State, hand
 	if r.trusted != nil && r.trusted.Samples > 0 {
 		lead.send(r.trusted, protocol.Saved{})
 	}
-	err := r.keep(lead, lead.first)
+	var err error
+	if r.job == nil {
+		err = r.Depot.Fetch(ctx, r.Submission, lead.received, lead.peer.ID)
+	}
+	if err == nil {
+		err = r.keep(lead, lead.first)
+	}
 	for err == nil && !r.latest.Final {
 		var saved *protocol.Saved
 		if saved, err = protocol.As[*protocol.Saved](lead.next()); err == nil {

@@ -62,6 +62,7 @@ type follower struct {
 // newFollowers starts to look for holders of the run's latest checkpoint.
 func (r *run) newFollowers(adopt func(crew.Foreign)) *followers {
 	ctx, stop := context.WithCancel(context.Background())
+	context.AfterFunc(ctx, r.Depot.Share(r.Submission, r.job))
 	f := &followers{
 		run: r, adopt: adopt, stop: stop, snapshot: r.latest, held: make(chan struct{}), shunned: map[peer.ID]time.Time{},
 		saved: protocol.Saved{Submission: r.Submission.Signed, Term: r.term},

@@ -142,6 +142,9 @@ func (s *Service) fetch(ctx context.Context, w *witness) (recalled, error) {
 	if err != nil {
 		return recalled{}, err
 	}
+	if err := s.Depot.Fetch(ctx, submission, w.received, w.peer.ID); err != nil {
+		return recalled{}, err
+	}
 	_, foreign, err := w.open(saved, submission.Job.Cid, nil)
 	if err != nil {
 		return recalled{}, err
@@ -163,6 +166,9 @@ func (s *Service) serveRecall(_ context.Context, from mesh.Peer, conn *protocol.
 	conn.Send(&protocol.Have{Samples: snapshot.Samples, Final: snapshot.Final})
 	m, _ := conn.Next() // a member that has a better offer hangs up
 	if _, wanted := m.(*protocol.Want); wanted {
+		if submission, err := s.Board.Check(record.Submission); err == nil {
+			defer s.Depot.Share(submission, snapshot.Job)()
+		}
 		s.newFeed(conn).send(snapshot, protocol.Saved{Submission: record.Submission, Term: record.Term, Spare: record.State != store.Running})
 		m, _ = conn.Next()
 	}

@@ -20,6 +20,8 @@ import (
 const (
 	// detachTime is how long a member has to take a job over from its submitter.
 	detachTime = 10 * time.Second
+	// chunkTime is added to that for each chunk of data.
+	chunkTime = 4 * time.Second
 	// cancelTime is how long an interrupted run waits for members to hear of it.
 	cancelTime = 300 * time.Millisecond
 )
@@ -193,7 +195,7 @@ func (r *run) pursue(ctx context.Context, detach bool) (state store.State, err e
 // detach returns once another member holds the job and has been asked to lead it.
 func (r *run) detach(ctx context.Context) (store.State, error) {
 	copies := r.newFollowers(func(crew.Foreign) {})
-	search, giveUp := context.WithTimeout(ctx, detachTime)
+	search, giveUp := context.WithTimeout(ctx, detachTime+chunkTime*time.Duration(len(r.job.Chunks())))
 	defer giveUp()
 	r.Link.Go(func(context.Context) {
 		defer giveUp()

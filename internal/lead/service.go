@@ -16,6 +16,7 @@ import (
 
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/depot"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/store"
@@ -38,6 +39,7 @@ type Config struct {
 	// The rest is unset on a node that is off the network.
 	Link  *board.Link
 	Board *board.Board
+	Depot *depot.Depot
 	// Help has this node's threads work for a job that another node leads.
 	Help func(*board.Submission) (stop func())
 	// Holder lets other members' jobs be held here, and taken over.

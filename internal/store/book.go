@@ -88,7 +88,7 @@ func (b *Book) Snapshot(final bool) *Snapshot {
 	return s
 }
 
-// Blocks returns the job's blocks and the checkpoint's, each after those that it links to.
+// Blocks returns the job's blocks, but for its Chunks, and the checkpoint's, each after those that it links to.
 func (s *Snapshot) Blocks() []dagcbor.Block { return slices.Concat(s.Job.Blocks, s.own) }
 
 // Load reads a checkpoint, which may come from anyone, and checks all but that its leaves are true.

@@ -12,10 +12,11 @@ import (
 	"github.com/ipld/go-car/v2/storage"
 
 	"github.com/montemesh/montemesh/internal/home"
+	"github.com/montemesh/montemesh/internal/job"
 )
 
 // maxCARBytes bounds the blocks of one file, which are all read into memory.
-const maxCARBytes = 256 << 20
+const maxCARBytes = 256<<20 + job.MaxDataBytes
 
 // Imported stands for the author of a checkpoint that came from a file.
 const Imported = "import"
@@ -26,7 +27,7 @@ func (s *Snapshot) WriteCAR(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	for _, block := range s.Blocks() {
+	for _, block := range append(s.Job.Chunks(), s.Blocks()...) {
 		if err := file.Put(context.Background(), block.CID.KeyString(), block.Data); err != nil {
 			return err
 		}

@@ -145,13 +145,14 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 // hold keeps the job and the given checkpoints. It writes only the blocks that are missing or damaged.
 func (s *Store) hold(name string, status Status, snapshot *Snapshot, checkpoints ...stored) error {
 	holding := home.Holding{Name: name, For: status.For, Expendable: status.Spare && status.For != ""}
-	for _, block := range snapshot.Job.Blocks {
+	chunks := snapshot.Job.Chunks()
+	for _, block := range slices.Concat(snapshot.Job.Blocks, chunks) {
 		holding.Blocks = append(holding.Blocks, block.CID)
 	}
 	for _, link := range slices.Concat(checkpoints...) {
 		holding.Blocks = append(holding.Blocks, link.Cid)
 	}
-	return s.home.Hold(holding, snapshot.Blocks()...)
+	return s.home.Hold(holding, append(chunks, snapshot.Blocks()...)...)
 }
 
 // Records returns the home's records of a job, its own first.

@@ -14,6 +14,7 @@ import (
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/crew"
 	"github.com/montemesh/montemesh/internal/dagcbor"
+	"github.com/montemesh/montemesh/internal/depot"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/sched"
@@ -52,8 +53,15 @@ type session struct {
 func (s *session) run(ctx context.Context) {
 	submission, pause := s.offer.Submission, time.After(shortestSession)
 	err := s.join(ctx)
+	// The data is fetched away from the lead, so that its packets go to nodes that can start at once.
+	if lack, lacks := errors.AsType[*dataError](err); lacks {
+		if err = s.Depot.Fetch(ctx, submission, lack.blocks, lack.sender); err == nil {
+			err = s.join(ctx)
+		}
+	}
 	joined := err == nil
 	if joined {
+		defer s.Depot.Share(submission, s.task.Program.Job)()
 		s.Events(event.Volunteered{Job: submission.Job.String(), Name: submission.Terms.Name, Lead: s.above.String()})
 		err = s.work(ctx)
 		s.Events(event.Released{Job: submission.Job.String(), Name: submission.Terms.Name, Samples: s.samples.Load(), Reason: err.Error()})
@@ -80,6 +88,13 @@ func (s *session) run(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// A dataError says that the job's blocks have come, and name data that this node lacks.
+type dataError struct {
+	error
+	blocks protocol.Bundle
+	sender peer.ID
 }
 
 // join follows referrals down from the offer until some node takes this one on.
@@ -126,6 +141,10 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 	if referred || err != nil {
 		s.Link.Hangup(conn)
 		return refer, err
+	}
+	if errors.Is(s.Depot.Fill(s.offer.Submission, blocks), depot.ErrMissing) { // Load names any other fault
+		s.Link.Hangup(conn)
+		return nil, &dataError{depot.ErrMissing, blocks, to.ID}
 	}
 	named, err := job.Load(blocks.Get, s.offer.Submission.Job.Cid)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/depot"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/member"
 )
@@ -29,6 +30,7 @@ type Config struct {
 	Host  *crew.Host
 	Link  *board.Link
 	Board *board.Board
+	Depot *depot.Depot
 	// All makes the node work for every job, and not just those that it is asked to Help.
 	All bool
 	// Pool restricts it to the offers of that pool's relays.
