@@ -37,8 +37,16 @@ func NewInterpreter(p *Program) *Interpreter {
 func (in *Interpreter) Run(ctx context.Context, key *rngstreams.Key, sample uint64,
 	onDraw func(kind Op, bits uint64, line int),
 ) ([]float64, error) {
-	s := &sampleState{words: slices.Clone(in.initial), key: key, sample: sample, onDraw: onDraw}
-	if err := in.run(ctx, s); err != nil {
+	return in.RunIn(ctx, new(Memory), key, sample, onDraw)
+}
+
+// RunIn is Run in a memory that the caller keeps from sample to sample.
+func (in *Interpreter) RunIn(ctx context.Context, memory *Memory, key *rngstreams.Key, sample uint64,
+	onDraw func(kind Op, bits uint64, line int),
+) ([]float64, error) {
+	s := &sampleState{words: slices.Clone(in.initial), memory: *memory, key: key, sample: sample, onDraw: onDraw}
+	err := in.run(ctx, s)
+	if *memory = s.memory; err != nil {
 		return nil, err
 	}
 	outputs := make([]float64, len(in.program.Outputs))

@@ -27,11 +27,12 @@ func copiesFor(instructions int) int {
 	return 2
 }
 
-// The general registers of a kernel. The first four are its arguments.
+// The general registers of a kernel. It is given the frame, the workspace in scratchReg, and the count.
 const (
 	frameReg, scratchReg, controlReg, countReg = x86.DI, x86.SI, x86.DX, x86.CX
 	bitmapReg, poolReg, tableReg               = x86.R8, x86.R9, x86.R10
 	bufferReg, nextBufferReg                   = x86.R11, x86.R12
+	arenaReg                                   = x86.R13
 )
 
 func (b avx2) kernels(specs []*kernelSpec, key *rngstreams.Key, firstTemporary int) ([]kernel, int, error) {
@@ -63,8 +64,8 @@ func (b avx2) kernels(specs []*kernelSpec, key *rngstreams.Key, firstTemporary i
 	}
 	kernels := make([]kernel, len(specs))
 	for i, start := range starts {
-		kernels[i] = func(frame, scratch columns, control []uint64, n int) {
-			executable.Call(start, unsafe.Pointer(&frame[0]), unsafe.Pointer(&scratch[0]), unsafe.Pointer(&control[0]), n)
+		kernels[i] = func(frame columns, w *workspace, n int) {
+			executable.Call(start, unsafe.Pointer(&frame[0]), unsafe.Pointer(w), n)
 			runtime.KeepAlive(data)
 		}
 	}
@@ -113,6 +114,7 @@ type action struct {
 	copy    int
 	result  *vector
 	args    []*vector
+	after   *vector // the result of the access to memory that must come first
 	unit    unit
 	latency int
 }
@@ -121,6 +123,10 @@ func (e *emitter) emitKernel(ahead, rest []*instruction, buffered int) {
 	e.copies = copiesFor(len(ahead) + len(rest))
 	asm, passBytes := e.asm, int32(e.copies*vectorBytes)
 	bufferSize := buffered * int(passBytes)
+	var w workspace
+	asm.General(x86.MOV, controlReg, x86.Mem(scratchReg, int(unsafe.Offsetof(w.control))))
+	asm.General(x86.MOV, arenaReg, x86.Mem(scratchReg, int(unsafe.Offsetof(w.arena))))
+	asm.General(x86.MOV, scratchReg, x86.Mem(scratchReg, int(unsafe.Offsetof(w.scratch))))
 	asm.Set(poolReg, address(e.data.pool))
 	asm.General(x86.MOV, bitmapReg, x86.R(controlReg))
 	asm.General(x86.LEA, bufferReg, x86.Mem(controlReg, e.spillEnd))
@@ -160,8 +166,8 @@ func (e *emitter) place(in *instruction, copy int) x86.Operand {
 		buffer = nextBufferReg
 	}
 	switch in.column.area {
-	case firstSample:
-		return x86.Mem(controlReg, 0)
+	case uniform:
+		return x86.Mem(controlReg, in.column.index*uniformWords*8)
 	case inBuffer:
 		return x86.Mem(buffer, in.column.index*passBytes+offset)
 	}
@@ -176,11 +182,12 @@ func (e *emitter) unroll(code []*instruction) []*action {
 	e.inputs = map[x86.Operand]*vector{}
 	results := make(map[*instruction][4]*vector, len(code))
 	actions := make([]*action, 0, e.copies*len(code))
+	var lastAccess [4]*vector
 	for _, in := range code {
 		var vectors [4]*vector
 		for c := range e.copies {
 			switch {
-			case in.form == formConstant && c > 0:
+			case c > 0 && (in.form == formConstant || in.form == formInput && in.column.area == uniform):
 				vectors[c] = vectors[0]
 				continue
 			case in.form == formConstant:
@@ -194,6 +201,9 @@ func (e *emitter) unroll(code []*instruction) []*action {
 				vectors[c] = &vector{readyAt: math.MaxInt}
 				unit, latency := in.timing()
 				actions = append(actions, &action{instruction: in, copy: c, result: vectors[c], unit: unit, latency: latency})
+			}
+			if in.form == formGather || in.form == formScatter {
+				actions[len(actions)-1].after, lastAccess[c] = lastAccess[c], vectors[c]
 			}
 			for _, arg := range in.args {
 				if a := actions[len(actions)-1]; arg != nil {
@@ -242,6 +252,10 @@ func (e *emitter) emit(a *action) {
 		e.storeAs(a.result, e.load(first))
 	case formPairs:
 		e.emitPairs(a)
+	case formGather:
+		e.emitGather(a)
+	case formScatter:
+		e.emitScatter(a)
 	case formStore:
 		to := e.place(a.instruction, a.copy)
 		if old := e.inputs[to]; old != nil && old.home == to {
@@ -282,6 +296,40 @@ func (e *emitter) emitPairs(a *action) {
 	pairs := e.define(a.result)
 	e.asm.Vector(x86.VMOVUPD, x86.XMM, pairs, 0, x86.Word(tableReg, x86.AX, 0))
 	e.asm.Vector(x86.VINSERTF128, x86.YMM, pairs, pairs, x86.Word(tableReg, x86.BX, 0), 1)
+}
+
+// arenaWords returns the places in the arena that the four indices name.
+func (e *emitter) arenaWords(indices *vector) (words [4]x86.Operand) {
+	for i, index := range []x86.Reg{x86.AX, x86.BX, x86.R14, x86.R15} {
+		e.asm.General(x86.MOV, index, indices.home.Plus(8*i))
+		words[i] = x86.Word(arenaReg, index, 0)
+	}
+	return words
+}
+
+// emitGather blends four broadcasts, which is faster than the gather instruction on many CPUs.
+func (e *emitter) emitGather(a *action) {
+	words, result := e.arenaWords(a.args[0]), e.define(a.result)
+	e.operands = append(slices.Clip(e.operands), a.result)
+	temporary := e.free()
+	e.asm.Vector(x86.VBROADCASTSD, x86.YMM, result, 0, words[0])
+	for lane := 1; lane < 4; lane++ {
+		e.asm.Vector(x86.VBROADCASTSD, x86.YMM, temporary, 0, words[lane])
+		e.asm.Vector(x86.VPBLENDD, x86.YMM, result, result, x86.R(temporary), 3<<(2*lane))
+	}
+}
+
+// emitScatter goes through general registers, which can store twice as often as vector ones.
+func (e *emitter) emitScatter(a *action) {
+	values := a.args[1]
+	if !values.inMemory {
+		e.storeAs(values, values.register)
+	}
+	for lane, word := range e.arenaWords(a.args[0]) {
+		e.asm.General(x86.MOV, tableReg, values.home.Plus(8*lane))
+		e.asm.General(x86.STORE, tableReg, word)
+	}
+	e.table = nil
 }
 
 // emitFlag stores the masks of two copies, which make a byte of the bitmap.

@@ -17,7 +17,7 @@ func splitAhead(spec *kernelSpec) (ahead, rest *kernelSpec) {
 	rest = &kernelSpec{inputs: maps.Clone(spec.inputs), stores: spec.stores, flags: spec.flags}
 	drawn := map[*ir.Value]bool{}
 	for _, v := range spec.ops {
-		waits := slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return drawn[origin(arg)] })
+		waits := v.Op.IsAccess() || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return drawn[origin(arg)] })
 		drawn[v] = waits || v.Op == ir.BlockWord
 		if !waits {
 			ahead.ops = append(ahead.ops, v) // selection drops those that no block needs

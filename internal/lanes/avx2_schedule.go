@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"math"
 	"slices"
 
 	"github.com/montemesh/montemesh/internal/x86"
@@ -31,8 +32,10 @@ var pipes = [...]int{multiplier: 2, adder: 2, shuffler: 2, anyPipe: 4, storer: 1
 // timing returns where the instruction runs and after how many cycles its result is there.
 func (in *instruction) timing() (unit, int) {
 	switch in.form {
-	case formStore, formFlag, formIndex:
+	case formStore, formFlag, formIndex, formScatter:
 		return storer, 10
+	case formGather:
+		return anyPipe, 4
 	case formFMA:
 		return multiplier, 4
 	case formBlend:
@@ -80,7 +83,8 @@ func schedule(actions []*action) []*action {
 func (s *scheduler) issueReady(last unit) {
 	for i := 0; i < min(len(s.waiting), lookAhead) && s.issued < issueWidth; i++ {
 		a := s.waiting[i]
-		if a.unit > last || s.free[a.unit] == 0 || slices.ContainsFunc(a.args, func(v *vector) bool { return v.readyAt > s.cycle }) {
+		if a.unit > last || s.free[a.unit] == 0 || a.after != nil && a.after.readyAt == math.MaxInt ||
+			slices.ContainsFunc(a.args, func(v *vector) bool { return v.readyAt > s.cycle }) {
 			continue
 		}
 		growth := a.growth()
@@ -102,6 +106,8 @@ func (s *scheduler) issueReady(last unit) {
 	}
 }
 
+func (in *instruction) takesIndices() bool { return formPairs <= in.form && in.form <= formScatter }
+
 // growth returns by how much an action changes the number of computed vectors that are alive.
 func (a *action) growth() (growth int) {
 	if a.unit != storer {
@@ -114,7 +120,7 @@ func (a *action) growth() (growth int) {
 				reads++
 			}
 		}
-		if v.readers == reads && !v.inMemory && a.form != formPairs {
+		if v.readers == reads && !v.inMemory && (i > 0 || !a.takesIndices()) {
 			growth--
 		}
 	}

@@ -22,6 +22,8 @@ const (
 	formHighHalf             // the upper 128 bits of a
 	formIndex                // a, put in memory to serve as four indices
 	formPairs                // the pairs of table entries at index immediate of a and two further on
+	formGather               // the arena's words at the indices a
+	formScatter              // b into the arena at the indices a
 	formStore                // a into a column
 	formFlag                 // a into the bitmap that the immediate names
 )
@@ -116,7 +118,7 @@ func (s *selector) deliver(ready func(*ir.Value) bool) {
 func withoutUnused(code []*instruction) []*instruction {
 	used := map[*instruction]bool{}
 	for _, in := range slices.Backward(code) {
-		if used[in] = used[in] || in.form == formStore || in.form == formFlag; used[in] {
+		if used[in] = used[in] || in.form >= formScatter; used[in] {
 			for _, arg := range in.args {
 				used[arg] = true
 			}
@@ -191,6 +193,9 @@ func (s *selector) choose(v *ir.Value) *instruction {
 		return s.blend(a, b, args[2])
 	case ir.Lookup:
 		return s.lookup(v, a)
+	case ir.Load, ir.Store:
+		form := map[ir.Op]form{ir.Load: formGather, ir.Store: formScatter}[v.Op]
+		return s.add(instruction{form: form, immediate: v.ID}, s.add(instruction{form: formIndex}, a), b)
 	case ir.BlockWord:
 		return s.interleave(v.Bits, s.encipher(s.whitened(0, a, b)), s.encipher(s.whitened(1, a, b)))
 	case ir.And:

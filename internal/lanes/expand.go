@@ -2,6 +2,7 @@ package lanes
 
 import (
 	"math"
+	"slices"
 
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/rngstreams"
@@ -61,6 +62,8 @@ func (e *expander) rewrite(v *ir.Value, args []*ir.Value, a, b *ir.Value) *ir.Va
 		return e.Patch(near, e.Bool(false), ir.RoutineFor(v.Op), a, b)
 	case ir.DrawBits, ir.DrawUniform, ir.DrawNormal, ir.DrawExponential:
 		return e.Shape(e.key, v.Op, e.drawBits(v.Args[0]), e.sample, a)
+	case ir.Load, ir.Store:
+		return e.Unique(v.Op, v.Type, slices.Clone(args)...)
 	default:
 		return e.Like(v, args)
 	}

@@ -39,10 +39,7 @@ func backEnds() map[string]backEnd {
 
 func TestRandomProgramsEndAsInTheInterpreter(t *testing.T) {
 	key := rngstreams.NewKey(3, 0)
-	for seed := range uint64(300) {
-		if seed%3 == 0 {
-			continue
-		}
+	for seed := range uint64(160) {
 		p := irtest.Program(seed)
 		outcomes := irtest.Interpret(p, &key, []int{1, 17, 100, 100, Width + 100}[seed%5])
 		wantFailure := slices.IndexFunc(outcomes, func(o irtest.Outcome) bool { return o.Outputs == nil })
@@ -59,6 +56,9 @@ func TestRandomProgramsEndAsInTheInterpreter(t *testing.T) {
 			}
 			sink := &pairs{values: map[float64]float64{}}
 			m := program.NewMachine(sink)
+			if p.UsesMemory() {
+				m.SetMemory(2048)
+			}
 			for m.Start(0, uint64(len(outcomes))); m.Advance(100); {
 				continue
 			}
@@ -89,9 +89,9 @@ func TestLanesStayFullInUnevenLoops(t *testing.T) {
 	}
 	calls, lanePasses := 0, 0
 	inner := program.steps[1].stages[0].kernel
-	program.steps[1].stages[0].kernel = func(frame, scratch columns, control []uint64, n int) {
+	program.steps[1].stages[0].kernel = func(frame columns, w *workspace, n int) {
 		calls, lanePasses = calls+1, lanePasses+n
-		inner(frame, scratch, control, n)
+		inner(frame, w, n)
 	}
 	sink := &pairs{values: map[float64]float64{}}
 	m := program.NewMachine(sink)

@@ -17,12 +17,14 @@ type Machine struct {
 	program *Program
 	sink    Sink
 	frames  []frame // by step
-	scratch columns
-	control []uint64
+	workspace
 	spare   columns // a frame's memory that is not in use
 	list    laneList
 	rest    [bitmapWords]uint64
 	parties []party
+
+	seats     int // the most samples in flight
+	freeSeats []uint64
 
 	next, end uint64 // the samples not yet begun
 	inFlight  int
@@ -32,8 +34,8 @@ type Machine struct {
 // NewMachine returns a machine that gives its outputs to sink.
 func (p *Program) NewMachine(sink Sink) *Machine {
 	m := &Machine{
-		program: p, sink: sink, frames: make([]frame, len(p.steps)),
-		scratch: alignedWords(p.scratch * stride), control: alignedWords(p.control),
+		program: p, sink: sink, seats: Width, frames: make([]frame, len(p.steps)),
+		workspace: workspace{scratch: alignedWords(p.scratch * stride), control: alignedWords(p.control)},
 	}
 	for lane := range Width {
 		m.scratch.at(positionColumn)[lane] = uint64(lane)
@@ -46,6 +48,9 @@ func (m *Machine) Start(first, end uint64) {
 	m.next, m.end, m.inFlight, m.failed = first, end, 0, false
 	for i := range m.frames {
 		m.frames[i].n = 0
+	}
+	if m.program.seated {
+		m.freeAllSeats()
 	}
 }
 
@@ -81,6 +86,9 @@ func (m *Machine) Evict() (sample uint64, found bool) {
 		}
 	}
 	if found {
+		if m.program.seated {
+			m.freeSeats = append(m.freeSeats, m.frames[from].columns.at(seatSlot)[lane])
+		}
 		m.frames[from].remove([]uint16{uint16(lane)}, m.program.steps[from].slots)
 		m.inFlight--
 	}
@@ -89,14 +97,14 @@ func (m *Machine) Evict() (sample uint64, found bool) {
 
 // fullest returns the step with the most lanes waiting. Free lanes count for the first step.
 func (m *Machine) fullest() int {
-	best, most := 0, int(min(uint64(Width-m.inFlight), m.end-m.next))
+	best, most := 0, int(min(uint64(m.seats-m.inFlight), m.end-m.next))
 	for i := 1; i < len(m.frames); i++ {
 		if m.frames[i].n >= max(most, 1) {
 			best, most = i, m.frames[i].n
 		}
 	}
 	if best == 0 {
-		fill(m.control[:4], m.next)
+		m.setUniform(firstSample, m.next)
 		m.frames[0].n = most
 		m.next += uint64(most)
 		m.inFlight += most
@@ -106,9 +114,15 @@ func (m *Machine) fullest() int {
 
 func (m *Machine) run(index int) {
 	s, f := &m.program.steps[index], m.frame(index)
+	if m.program.seated {
+		if index == 0 {
+			m.seatNewLanes(f)
+		}
+		m.seatPadding(f)
+	}
 	for i := range s.stages {
 		st := &s.stages[i]
-		st.kernel(f.columns, m.scratch, m.control, f.n)
+		st.kernel(f.columns, &m.workspace, f.n)
 		for j := range st.patches {
 			m.patch(&st.patches[j], m.flagged(j, f.n), f)
 		}
@@ -123,6 +137,9 @@ func (m *Machine) run(index int) {
 	} else {
 		if s.ends && !m.failed {
 			m.deliver(f.n)
+		}
+		if m.program.seated {
+			m.freeSeats = append(m.freeSeats, f.columns.at(seatSlot)[:f.n]...)
 		}
 		m.inFlight -= f.n
 		f.n = 0
@@ -184,7 +201,7 @@ func (m *Machine) deliver(n int) {
 // fail notes the lowest of the failed lanes. No sample is begun after that.
 func (m *Machine) fail(index int, failures []uint16) {
 	for _, lane := range failures {
-		sample := m.control[0] + uint64(lane)
+		sample := m.control[firstSample*uniformWords] + uint64(lane)
 		if index > 0 {
 			sample = m.frames[index].columns.at(sampleSlot)[lane]
 		}

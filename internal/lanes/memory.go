@@ -19,10 +19,10 @@ const (
 type area uint8
 
 const (
-	inFrame     area = iota // the lanes' variables
-	inScratch               // what lives no longer than a region's run
-	inBuffer                // a back end's own
-	firstSample             // not a column but one value for all: the sample in lane 0
+	inFrame   area = iota // the lanes' variables
+	inScratch             // what lives no longer than a region's run
+	inBuffer              // a back end's own
+	uniform               // not a column but one value for all lanes
 )
 
 // A column holds one value for each lane.
@@ -34,8 +34,20 @@ type column struct {
 // The scratch area starts with each lane's position, and then the outputs.
 const positionColumn, firstOutputColumn = 0, 1
 
-// The control area holds firstSample four times over, the bitmaps, and then kernels' temporaries.
-const firstBitmapWord = 8
+// The uniforms.
+const (
+	firstSample = iota // the one in lane 0 of the first step
+	lastAddress
+	rowLength
+	spareSeat
+	uniforms
+)
+
+// The control area holds each uniform four times over, the bitmaps, and then kernels' temporaries.
+const uniformWords, firstBitmapWord = 4, 4 * uniforms
+
+// maxPassLanes is the most lanes that a kernel takes at once.
+const maxPassLanes = 16
 
 type lanes = [Width]uint64
 
@@ -52,8 +64,18 @@ func alignedWords(n int) []uint64 {
 	return words[skip : skip+max(n, 1)]
 }
 
-// A kernel does a kernelSpec's work on the first n lanes. It may spoil those beyond.
-type kernel func(frame, scratch columns, control []uint64, n int)
+// A kernel does a kernelSpec's work on the first n lanes. It may spoil up to maxPassLanes beyond.
+type kernel func(frame columns, w *workspace, n int)
+
+// A workspace is what a machine's kernels share.
+type workspace struct {
+	scratch        columns
+	control, arena []uint64
+}
+
+func (w *workspace) setUniform(index int, value uint64) {
+	fill(w.control[index*uniformWords:][:uniformWords], value)
+}
 
 // A backEnd makes kernels. Their temporaries start at word firstTemporary of the control area;
 // it returns the size that they need that area to have.

@@ -12,8 +12,9 @@ func origin(v *ir.Value) *ir.Value {
 
 func isComputed(v *ir.Value) bool { return len(v.Args) > 0 }
 
-// order returns the operations that the roots need. It keeps the graph's order, except that an
+// order returns the stores, and the operations that they and the roots need. It keeps the graph's order, except that an
 // operation which ends another value's life comes as early as it can, to free a register.
+// Accesses to memory stay in their order, here and in all later steps.
 func order(g *ir.Graph, roots []*ir.Value) []*ir.Value {
 	type state struct {
 		needed, placed bool
@@ -26,7 +27,7 @@ func order(g *ir.Graph, roots []*ir.Value) []*ir.Value {
 		states[origin(root).ID].needed = true
 	}
 	for id := len(states) - 1; id >= 0; id-- {
-		if !states[id].needed {
+		if states[id].needed = states[id].needed || g.Values[id].Op == ir.Store; !states[id].needed {
 			continue
 		}
 		for arg := range distinctArgs(g.Values[id]) {
@@ -42,7 +43,7 @@ func order(g *ir.Graph, roots []*ir.Value) []*ir.Value {
 	hurry := func(v *ir.Value) {
 		if s := &states[v.ID]; s.unused == 1 {
 			for _, user := range s.users {
-				if !states[user.ID].placed && states[user.ID].waiting == 0 {
+				if !states[user.ID].placed && states[user.ID].waiting == 0 && !user.Op.IsAccess() {
 					place(user)
 				}
 			}

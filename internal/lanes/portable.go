@@ -76,22 +76,22 @@ func fill(words []uint64, value uint64) {
 	}
 }
 
-func (k *portableKernel) run(frame, scratch columns, control []uint64, n int) {
-	areas := [...]columns{inFrame: frame, inScratch: scratch}
+func (k *portableKernel) run(frame columns, w *workspace, n int) {
+	areas, control := [...]columns{inFrame: frame, inScratch: w.scratch}, w.control
 	for _, c := range k.constants {
 		fill(control[c.result:][:min(n, chunk)], c.Bits)
 	}
 	for start := 0; start < n; start += chunk {
 		size := min(n-start, chunk)
 		for _, load := range k.loads {
-			if to := control[load.place:][:size]; load.area == firstSample {
-				fill(to, control[0])
+			if to := control[load.place:][:size]; load.area == uniform {
+				fill(to, control[load.index*uniformWords])
 			} else {
 				copy(to, areas[load.area].at(load.index)[start:])
 			}
 		}
 		for _, op := range k.ops {
-			k.apply(op.Value, control[op.result:][:size], control[op.args[0]:], control[op.args[1]:], control[op.args[2]:])
+			k.apply(op.Value, w.arena, control[op.result:][:size], control[op.args[0]:], control[op.args[1]:], control[op.args[2]:])
 		}
 		for _, st := range k.stores {
 			copy(areas[st.area].at(st.index)[start:], control[st.place:][:size])
@@ -106,12 +106,19 @@ func (k *portableKernel) run(frame, scratch columns, control []uint64, n int) {
 	}
 }
 
-func (k *portableKernel) apply(v *ir.Value, out, a, b, c []uint64) {
+func (k *portableKernel) apply(v *ir.Value, arena, out, a, b, c []uint64) {
 	if v.Op.IsPlain() {
 		ir.Apply(v.Op, out, a, b, c)
 		return
 	}
 	for i := range out {
-		out[i] = ir.Compute(v, [4]uint64{a[i], b[i]}, k.key, 0)
+		switch v.Op {
+		case ir.Load:
+			out[i] = arena[a[i]]
+		case ir.Store:
+			arena[a[i]] = b[i]
+		default:
+			out[i] = ir.Compute(v, [4]uint64{a[i], b[i]}, k.key, 0)
+		}
 	}
 }

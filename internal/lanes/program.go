@@ -24,7 +24,8 @@ type Program struct {
 	steps     []step
 	skippable []bool // by output
 	slots     int
-	scratch   int // columns
+	seated    bool // its samples have a memory
+	scratch   int  // columns
 	bitmaps   int
 	control   int // words
 }
@@ -57,7 +58,7 @@ func compile(p *ir.Program, key *rngstreams.Key, back backEnd) (*Program, error)
 	f := divide(p)
 	f.findLiveVariables()
 	slots, slotCount := f.assignSlots()
-	program := &Program{slots: slotCount}
+	program := &Program{slots: slotCount, seated: f.seat != nil}
 	for _, output := range p.Outputs {
 		program.skippable = append(program.skippable, output.Range.NaN)
 	}
@@ -102,7 +103,12 @@ func (p *Program) compileRegion(f *flow, r *region, slots map[*ir.Value]int, key
 		if v := r.variable[unknown]; r.liveIn[v] {
 			e.done[unknown] = input(v.Type, column{inFrame, slots[v]})
 		} else { // only the first region's sample number is neither computed nor brought
-			e.done[unknown] = e.Op(ir.Add, input(ir.Int, column{inScratch, positionColumn}), input(ir.Int, column{area: firstSample}))
+			e.done[unknown] = e.Op(ir.Add, input(ir.Int, column{inScratch, positionColumn}), input(ir.Int, column{uniform, firstSample}))
+		}
+	}
+	for index, v := range r.uniforms {
+		if v != nil {
+			e.done[v] = input(ir.Int, column{uniform, index})
 		}
 	}
 	e.sample = e.done[r.local[f.sample]]

@@ -21,6 +21,7 @@ type region struct {
 	local    map[*ir.Value]*ir.Value
 	variable map[*ir.Value]*ir.Value
 	unknowns []*ir.Value
+	uniforms [uniforms]*ir.Value
 
 	failed  *ir.Value
 	outputs []*ir.Value // in the region that ends a sample
@@ -51,6 +52,7 @@ type flow struct {
 	regionOf  []*region   // by block index
 	active    []*ir.Value // by block index: the lanes of its region that run it
 	sample    *ir.Value   // the variable that holds the sample's number
+	seat      *ir.Value   // and the one that holds its seat, if it has a memory
 }
 
 func divide(p *ir.Program) *flow {
@@ -58,6 +60,9 @@ func divide(p *ir.Program) *flow {
 		program: p, placement: ir.Place(p),
 		regionOf: make([]*region, len(p.Blocks)), active: make([]*ir.Value, len(p.Blocks)),
 		sample: &ir.Value{ID: len(p.Values), Op: ir.Param, Type: ir.Int, Range: ir.FullRange(ir.Int)},
+	}
+	if p.UsesMemory() {
+		f.seat = &ir.Value{ID: len(p.Values) + 1, Op: ir.Param, Type: ir.Int, Range: ir.FullRange(ir.Int)}
 	}
 	for _, block := range p.Blocks {
 		if !f.absorb(block) {
@@ -147,7 +152,7 @@ func costOf(op ir.Op) int {
 		return 24
 	case op.IsDraw(), op == ir.FDiv, op == ir.FSqrt, op == ir.FloorDiv, op == ir.FloorMod:
 		return 12
-	case op == ir.Lookup, op == ir.Mul, op == ir.MulOverflows, op == ir.FloatToInt:
+	case op.IsAccess(), op == ir.Lookup, op == ir.Mul, op == ir.MulOverflows, op == ir.FloatToInt:
 		return 6
 	default:
 		return 1
@@ -158,11 +163,17 @@ func (f *flow) translate(block *ir.Block) {
 	r, active := f.regionOf[block.Index], f.active[block.Index]
 	g := &r.graph
 	for _, v := range f.placement.Values[block.Index] {
+		if v.Op.IsAccess() {
+			r.local[v] = f.access(r, v, active)
+			continue
+		}
 		r.local[v] = g.Like(v, r.values(v.Args))
 		r.draws = r.draws || v.Op.IsDraw()
 	}
 	for _, check := range block.Effects {
-		r.failed = g.Op(ir.Or, r.failed, g.Op(ir.And, active, r.value(check.Value)))
+		if check.Kind != ir.Write {
+			r.failed = g.Op(ir.Or, r.failed, g.Op(ir.And, active, r.value(check.Value)))
+		}
 	}
 	if block == f.program.Last {
 		r.outputs = r.values(f.program.Outputs)
@@ -198,6 +209,13 @@ func (r *region) value(v *ir.Value) *ir.Value {
 		r.unknowns = append(r.unknowns, unknown)
 	}
 	return r.local[v]
+}
+
+func (r *region) uniform(index int) *ir.Value {
+	if r.uniforms[index] == nil {
+		r.uniforms[index] = r.graph.Unknown(ir.Int, ir.FullRange(ir.Int))
+	}
+	return r.uniforms[index]
 }
 
 func (r *region) values(list []*ir.Value) []*ir.Value {

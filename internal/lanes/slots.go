@@ -44,6 +44,9 @@ func (f *flow) findLiveVariables() {
 		if r.draws || !r.failed.IsFalse() {
 			r.value(f.sample)
 		}
+		if f.seat != nil {
+			r.value(f.seat)
+		}
 		for _, unknown := range r.unknowns {
 			if v := r.variable[unknown]; !f.computes(r, v) {
 				need(r, v)
@@ -52,10 +55,11 @@ func (f *flow) findLiveVariables() {
 	}
 }
 
-// computes reports whether r makes v itself. The first region numbers the samples.
+// computes reports whether r makes v itself. The first region numbers the samples,
+// and the machine seats them.
 func (f *flow) computes(r *region, v *ir.Value) bool {
-	if v == f.sample {
-		return r.index == 0
+	if v == f.sample || v == f.seat {
+		return v == f.sample && r.index == 0
 	}
 	return f.regionOf[f.placement.Home[v.ID].Index] == r && !v.IsParamOf(r.head)
 }
@@ -80,8 +84,8 @@ func (r *region) handovers() []handover {
 	return all
 }
 
-// sampleSlot is never shared, so that a failed lane can still be named after its kernels have run.
-const sampleSlot = 0
+// Two slots are never shared, so that the machine can always find a lane's sample and seat.
+const sampleSlot, seatSlot = 0, 1
 
 // assignSlots gives each variable a column of the frames. Variables that are never needed at once
 // share one, by preference where that saves a store. It returns the slots and their number.
@@ -95,13 +99,19 @@ func (f *flow) assignSlots() (map[*ir.Value]int, int) {
 		}
 	}
 	slots, count := map[*ir.Value]int{f.sample: sampleSlot}, 1
+	if f.seat != nil {
+		slots[f.seat], count = seatSlot, 2
+	}
+	reserved := count
 	for _, r := range f.regions {
 		for _, v := range r.liveIn.sorted() {
 			if _, done := slots[v]; done {
 				continue
 			}
 			taken := make([]bool, count+1)
-			taken[sampleSlot] = true
+			for slot := range reserved {
+				taken[slot] = true
+			}
 			var liked []int
 			for _, from := range leavesWith[v] {
 				liked = append(liked, from.constrain(v, leaves[from.index], slots, taken)...)

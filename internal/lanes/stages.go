@@ -59,11 +59,13 @@ func cut(ops []*ir.Value) [][]*ir.Value {
 	}
 	for {
 		var group, patches, deferred []*ir.Value
+		accessDeferred := false
 		for len(ops) > 0 && len(patches) < maxStagePatches && max(len(group), len(deferred)) < maxStageOps {
 			v := ops[0]
 			ops = ops[1:]
-			if slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return isComputed(origin(arg)) && !available[origin(arg)] }) {
-				deferred = append(deferred, v)
+			if accessDeferred && v.Op.IsAccess() ||
+				slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return isComputed(origin(arg)) && !available[origin(arg)] }) {
+				deferred, accessDeferred = append(deferred, v), accessDeferred || v.Op.IsAccess()
 				continue
 			}
 			group = append(group, v)
@@ -92,7 +94,7 @@ func cut(ops []*ir.Value) [][]*ir.Value {
 func splitIdle(group []*ir.Value) (busy, idle []*ir.Value) {
 	needed, blocks := map[*ir.Value]bool{}, map[[2]*ir.Value]bool{}
 	for _, v := range slices.Backward(group) {
-		if v.Op == ir.Patch || needed[v] {
+		if v.Op == ir.Patch || v.Op.IsAccess() || needed[v] {
 			needed[v] = true
 			for _, arg := range v.Args {
 				needed[origin(arg)] = true

@@ -103,11 +103,11 @@ func (p *Program) NewMachine() *Machine {
 func (m *Machine) Run(ctx context.Context, sample uint64) ([]float64, error) {
 	p, state := m.program, m.state
 	if p.code == nil {
-		return p.interpreter.Run(ctx, p.key, sample, nil)
+		return p.interpreter.RunIn(ctx, &m.memory, p.key, sample, nil)
 	}
 	state[sampleWord], state[drawCountWord] = sample, 0
 	for at := 0; ; {
-		r := &p.requests[p.code.Call(at, unsafe.Pointer(&state[0]), nil, nil, 0)]
+		r := &p.requests[p.code.Call(at, unsafe.Pointer(&state[0]), nil, 0)]
 		switch argument := state[argumentWord]; r.kind {
 		case finished:
 			for i, word := range p.outputs {
@@ -147,3 +147,6 @@ func (m *Machine) reserve(words int64) {
 	m.state[memoryWord] = uint64(uintptr(unsafe.Pointer(&m.memory[0])))
 	m.state[memoryMaskWord] = uint64(len(m.memory) - 1)
 }
+
+// Reserved returns the most words of memory that the machine's samples have needed, rounded up.
+func (m *Machine) Reserved() int { return len(m.memory) }

@@ -3,4 +3,4 @@ package x86
 import "unsafe"
 
 //go:noescape
-func call(code uintptr, di, si, dx unsafe.Pointer, cx int) uint64
+func call(code uintptr, di, si unsafe.Pointer, cx int) uint64

@@ -22,11 +22,11 @@ func Load(code []byte) (*Executable, error) {
 	return e, nil
 }
 
-// Call runs the code at offset with DI, SI, DX and CX set to the arguments, and returns its AX.
+// Call runs the code at offset with DI, SI and CX set to the arguments, and returns its AX.
 // The code may change any register but SP and BP, and must not use the stack. Go cannot interrupt
 // it, so it must return within a millisecond or so.
-func (e *Executable) Call(offset int, di, si, dx unsafe.Pointer, cx int) uint64 {
-	result := call(e.start+uintptr(offset), di, si, dx, cx)
+func (e *Executable) Call(offset int, di, si unsafe.Pointer, cx int) uint64 {
+	result := call(e.start+uintptr(offset), di, si, cx)
 	runtime.KeepAlive(e)
 	return result
 }

@@ -36,6 +36,8 @@ var (
 	VPCMPGTQ     = packed(space0F38, 0x37)
 	VAESENC      = packed(space0F38, 0xDC)
 	VAESENCLAST  = packed(space0F38, 0xDD)
+	VBROADCASTSD = packed(space0F38, 0x19)
+	VPBLENDD     = packed(space0F3A, 0x02)
 	VROUNDPD     = packed(space0F3A, 0x09)
 	VINSERTF128  = packed(space0F3A, 0x18)
 	VEXTRACTF128 = packed(space0F3A, 0x19)
