@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +18,7 @@ func seriesOf(model job.Model) job.Series {
 func eachModel(b *testing.B, f func(b *testing.B, series job.Series)) {
 	b.Helper()
 	builtin, _ := filepath.Glob("models/*.py")
-	others, _ := filepath.Glob("../../bench/models/*.py")
+	others, _ := filepath.Glob("../../bench/*/*.py")
 	for _, path := range append(builtin, others...) {
 		source, err := os.ReadFile(path)
 		if err != nil {
@@ -40,9 +41,13 @@ func mustCompile(tb testing.TB, series job.Series) *Model {
 func benchmarkSamples(b *testing.B, wide bool) {
 	b.Helper()
 	eachModel(b, func(b *testing.B, series job.Series) {
-		model := mustCompile(b, series)
-		model.wide = model.wide && wide
-		runner := model.NewRunner()
+		runner := mustCompile(b, series).newRunner()
+		if !wide {
+			runner.narrow = math.MaxUint64
+		}
+		if _, err := runner.Run(b.Context(), 0, 2*narrowWithMemory); err != nil {
+			b.Fatal(err)
+		}
 		b.ResetTimer()
 		if _, err := runner.Run(b.Context(), 0, uint64(b.N)); err != nil {
 			b.Fatal(err)
@@ -57,7 +62,7 @@ func BenchmarkScalar(b *testing.B) { benchmarkSamples(b, false) }
 func BenchmarkCompile(b *testing.B) {
 	eachModel(b, func(b *testing.B, series job.Series) {
 		for b.Loop() {
-			if _, err := mustCompile(b, series).NewRunner().Run(b.Context(), 0, 2*narrow); err != nil {
+			if _, err := mustCompile(b, series).NewRunner().Run(b.Context(), 0, 2*narrowWithMemory); err != nil {
 				b.Fatal(err)
 			}
 		}

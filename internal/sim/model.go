@@ -46,7 +46,6 @@ type Model struct {
 	// no sample can have reached its limit.
 	quick, counting func() (laneProgram, error)
 	scalar          func() (*scalar.Program, error)
-	wide            bool // it can run in lanes
 }
 
 // A laneProgram may make so many passes in one Run.
@@ -82,7 +81,7 @@ func newModel(file string, source *python.Model, key rngstreams.Key, isa string)
 		return laneProgram{program, passes}, err
 	}
 	return &Model{
-		file: file, source: source, key: &key, wide: !p.UsesMemory(),
+		file: file, source: source, key: &key,
 		quick:    sync.OnceValues(func() (laneProgram, error) { return inLanes(ir.Unlimited(p)) }),
 		counting: sync.OnceValues(func() (laneProgram, error) { return inLanes(ir.Optimize(p), math.MaxInt64) }),
 		scalar:   sync.OnceValues(func() (*scalar.Program, error) { return scalar.Compile(ir.Optimize(p), &key, isa) }),

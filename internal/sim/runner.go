@@ -3,8 +3,8 @@ package sim
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
+	"slices"
 
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/lanes"
@@ -22,26 +22,34 @@ type Runner interface {
 const (
 	// narrow is the most samples that run faster one after another than side by side.
 	narrow = 4
-	// kernelsPerPoll is up to a millisecond of work.
-	kernelsPerPoll = 256
-	// After this many polls with few lanes left, those samples are begun again one at a time.
-	drainPolls = 16
-	// After this many polls in which no sample ended, the lowest is run alone. If it never ends,
-	// it reaches its limit hundreds of times sooner that way.
-	stallPolls = 512
+	// narrowWithMemory is the same for samples that have a memory, which lanes reach less cheaply.
+	narrowWithMemory = 24
+	// tallyBatch is how many of the scalar engine's outputs are tallied at once.
+	tallyBatch = 64
 )
 
 // NewRunner returns a runner, which takes its memory when it first runs.
 func (m *Model) NewRunner() Witnessed {
-	return &runner{model: m, totals: tally.NewAccumulator(len(m.Outputs()))}
+	return m.newRunner()
+}
+
+func (m *Model) newRunner() *runner {
+	r := &runner{model: m, totals: tally.NewAccumulator(len(m.Outputs())), narrow: narrow}
+	if m.source.Program.UsesMemory() {
+		r.narrow, r.memory = narrowWithMemory, 1
+	}
+	return r
 }
 
 type runner struct {
 	model  *Model
 	totals *tally.Accumulator
 	lanes  *lanes.Machine
-	passes int64 // that lanes may make in a Run
+	narrow uint64 // the most samples that it runs one after another
+	memory int    // the words that each lane has
+	passes int64  // that lanes may make in a Run
 	scalar *scalar.Machine
+	batch  []float64
 	// first and end are the range of the last successful Run.
 	first, end uint64
 }
@@ -50,7 +58,7 @@ func (r *runner) Witness() uint64 { return witness(r.model.key, r.first, r.end) 
 
 func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, error) {
 	run := r.runWide
-	if end-first <= narrow || !r.model.wide {
+	if end-first <= r.narrow {
 		run = r.runNarrow
 	}
 	if err := run(ctx, first, end); err != nil {
@@ -61,94 +69,30 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 	return r.totals.Take(), nil
 }
 
-func (r *runner) runWide(ctx context.Context, first, end uint64) error {
-	if r.lanes == nil {
-		if err := r.useLanes(r.model.quick); err != nil {
-			return err
-		}
+func (r *runner) runNarrow(ctx context.Context, first, end uint64) error {
+	if r.batch == nil {
+		r.batch = make([]float64, tallyBatch*len(r.model.Outputs()))
 	}
-	err := r.advance(ctx, first, end)
-	if !errors.Is(err, errUncounted) {
-		return err
-	}
-	r.totals.Reset()
-	if err := r.useLanes(r.model.counting); err != nil {
-		return err
-	}
-	return r.advance(ctx, first, end)
-}
-
-func (r *runner) useLanes(compile func() (laneProgram, error)) error {
-	program, err := compile()
-	if err == nil {
-		r.lanes, r.passes = program.NewMachine(r.totals), program.passes
-	}
-	return err
-}
-
-var errUncounted = errors.New("a sample may have passed its limit of steps")
-
-func (r *runner) advance(ctx context.Context, first, end uint64) error {
-	r.lanes.Start(first, end)
-	left, stalled, patience, draining := end-first, 0, stallPolls, 0
-	for passes := r.passes; ; passes -= kernelsPerPoll {
-		if passes < kernelsPerPoll {
-			return errUncounted
-		}
-		if !r.lanes.Advance(kernelsPerPoll) {
-			break
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if stalled++; r.lanes.Left() < left {
-			left, stalled = r.lanes.Left(), 0
-		}
-		if left <= narrow {
-			draining++
-		}
-		if stalled < patience && draining < drainPolls {
-			continue
-		}
-		if stalled >= patience {
-			patience *= 8
-		}
-		if sample, found := r.lanes.Evict(); found {
-			if err := r.runNarrow(ctx, sample, sample+1); err != nil {
+	for first < end {
+		n := int(min(end-first, tallyBatch))
+		for i := range n {
+			if err := ctx.Err(); err != nil {
 				return err
 			}
-		}
-	}
-	if sample, failed := r.lanes.Failure(); failed {
-		return r.explain(ctx, sample)
-	}
-	return nil
-}
-
-// explain finds why a sample failed, which lanes do not record.
-func (r *runner) explain(ctx context.Context, sample uint64) error {
-	if _, err := r.runOne(ctx, sample); err != nil {
-		return err
-	}
-	return fmt.Errorf("sample %d fails in the lane engine but not in the scalar one; this is a fault in montemesh", sample)
-}
-
-func (r *runner) runNarrow(ctx context.Context, first, end uint64) error {
-	for sample := first; sample < end; sample++ {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		outputs, err := r.runOne(ctx, sample)
-		if err != nil {
-			return err
-		}
-		for i, value := range outputs {
-			if math.IsNaN(value) {
-				r.totals.Skip(i, 1)
-			} else {
-				r.totals.Add(i, outputs[i:i+1])
+			outputs, err := r.runOne(ctx, first+uint64(i))
+			if err != nil {
+				return err
+			}
+			for output, value := range outputs {
+				r.batch[output*tallyBatch+i] = value
 			}
 		}
+		for output := range r.model.Outputs() {
+			values := slices.DeleteFunc(r.batch[output*tallyBatch:][:n], math.IsNaN)
+			r.totals.Skip(output, uint64(n-len(values)))
+			r.totals.Add(output, values)
+		}
+		first += uint64(n)
 	}
 	return nil
 }

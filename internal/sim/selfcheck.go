@@ -7,7 +7,6 @@ import (
 
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/python"
-	"github.com/montemesh/montemesh/internal/tally"
 	"github.com/montemesh/montemesh/rngstreams"
 )
 
@@ -34,7 +33,7 @@ const (
 
 func selfCheck(isa, want string) error {
 	model := newModel("", checkProgram(), rngstreams.NewKey(0, 0), isa)
-	r := &runner{model: model, totals: tally.NewAccumulator(1)}
+	r := model.newRunner()
 	const inLanes = checkedSamples - 2*narrow
 	if err := r.runWide(context.Background(), 0, inLanes); err != nil {
 		return err

@@ -157,6 +157,23 @@ func TestALongSampleAmongShortOnesCountsOnce(t *testing.T) {
 	}
 }
 
+// Lanes are given more memory as samples turn out to need it, and are given up for very large ones.
+func TestSamplesOfGrowingMemoryCountOnce(t *testing.T) {
+	series := sourceSeries(`import numpy as np
+def sample(rng, scale=1.0):
+    return rng.random(1 + int(scale * rng.exponential() ** 3)).sum()
+`)
+	for _, scale := range []float64{5, 1000} {
+		series.Params = map[string]any{"scale": scale}
+		model := mustCompile(t, series)
+		wide, alone := model.newRunner(), model.newRunner()
+		alone.narrow = math.MaxUint64
+		if !mustRun(t, wide, 0, 1000).Equal(mustRun(t, alone, 0, 1000)) || (wide.lanes != nil) != (scale == 5) {
+			t.Errorf("scale %v: the tallies differ, or the wrong engine was used", scale)
+		}
+	}
+}
+
 func TestSkippedSamplesAreCounted(t *testing.T) {
 	model := mustCompile(t, sourceSeries("def sample(rng):\n    u = rng.random()\n    return u if u < 0.25 else None\n"))
 	key, kept := rngstreams.NewKey(1, 0), uint64(0)
