@@ -57,7 +57,7 @@ func atDesk(t *testing.T, settings home.VolunteerSettings, threads int, test fun
 func (d *desk) load() (load, bool) {
 	ours := float64(d.threads)
 	others := min(d.demand, max(deskCores-ours, deskCores/2))
-	return load{cores: deskCores, others: others, idle: max(deskCores-ours-others, 0)}, true
+	return load{cores: deskCores, others: others, idle: max(deskCores-ours-others, 0), queue: d.demand+ours > deskCores}, true
 }
 
 func (d *desk) wait(duration time.Duration) {
@@ -140,27 +140,28 @@ func TestHoursHoldFromTheStart(t *testing.T) {
 
 func TestOtherProgramsGetTheCoresThatTheyWant(t *testing.T) {
 	atDesk(t, cautious, 4, func(d *desk) {
-		d.demand = 0.5
+		d.demand = 0.3
 		d.expect(time.Minute, 4, "")
 		d.demand = 4
 		d.expect(tick, 0, "")
 		d.expect(time.Minute, 0, "Paused: other programs")
 		d.demand = 2
 		d.expect(hold-time.Second, 0, "")
-		d.expect(2*time.Second, 2, "fewer threads")
+		d.expect(3*time.Second, 2, "fewer threads")
 		// Their use does not rise with their demand now, for we hold the other two cores.
 		d.demand = 4
-		d.expect(standAsideEvery+time.Second, 0, "")
+		d.expect(2*tick, 0, "")
+		d.expect(time.Minute, 0, "")
 		d.demand = 0
 		d.expect(hold+time.Second, 4, "again")
 	})
 }
 
 func TestAVolunteerThatFitsBesideOthersIsLeftAlone(t *testing.T) {
-	atDesk(t, cautious, 1, func(d *desk) {
+	atDesk(t, cautious, 2, func(d *desk) {
 		d.demand = 2
 		for range 100 {
-			d.expect(tick, 1, "")
+			d.expect(tick, 2, "")
 		}
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/montemesh/montemesh/internal/home"
 )
 
-// Each system's file supplies lowerPriority, ownCPU, mayRunOn, onBattery and sinceInput.
+// Each system's file supplies lowerPriority, ownCPU, mayRunOn, runnable, onBattery and sinceInput.
 
 // typingPause is how long after the last input someone still counts as typing.
 const typingPause = time.Minute
@@ -73,7 +73,9 @@ func (m *loadMeter) read() (load, bool) {
 	}
 	before := m.last
 	m.last = now
-	return now.since(before), now.cores > 0 && now.cores == before.cores
+	l := now.since(before)
+	l.queue = runnable() > now.cores
+	return l, now.cores > 0 && now.cores == before.cores
 }
 
 func (t cpuTotals) since(before cpuTotals) load {

@@ -13,6 +13,9 @@ func lowerPriority() error { return unix.Setpriority(unix.PRIO_PROCESS, 0, nices
 
 func mayRunOn() func(cpu string) bool { return func(string) bool { return true } }
 
+// runnable need not be known here, where priority alone decides who waits.
+func runnable() int { return 0 }
+
 func onBattery() bool {
 	report, _ := exec.Command("/usr/bin/pmset", "-g", "batt").Output()
 	return bytes.Contains(report, []byte("'Battery Power'"))

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -50,6 +51,15 @@ func mayRunOn() func(cpu string) bool {
 		number, _ := strconv.Atoi(strings.TrimPrefix(cpu, "cpu"))
 		return unknown || granted.IsSet(number)
 	}
+}
+
+// runnable returns how many threads are running or waiting to, apart from the caller.
+func runnable() int {
+	text, _ := os.ReadFile("/proc/loadavg")
+	var average float64
+	var threads int
+	_, _ = fmt.Sscanf(string(text), "%f %f %f %d/", &average, &average, &average, &threads) // if it cannot be read, none
+	return threads - 1
 }
 
 func onBattery() bool { return discharging(os.DirFS("/sys/class/power_supply")) }

@@ -47,6 +47,21 @@ func TestTheLatestTerminalCounts(t *testing.T) {
 	}
 }
 
+func TestRunnableSeesABusyThread(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	ctx := t.Context()
+	go func() {
+		for ctx.Err() == nil {
+			runnable()
+		}
+	}()
+	for deadline := time.Now().Add(time.Minute); runnable() < 1; {
+		if time.Now().After(deadline) {
+			t.Fatal("no other thread was ever runnable")
+		}
+	}
+}
+
 func TestTheLoadMeterSeesOurCores(t *testing.T) {
 	var meter loadMeter
 	if _, ok := meter.read(); ok {

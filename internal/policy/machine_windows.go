@@ -28,6 +28,9 @@ func ownCPU() (user, system float64) {
 
 func mayRunOn() func(cpu string) bool { return func(string) bool { return true } }
 
+// runnable need not be known here, where priority alone decides who waits.
+func runnable() int { return 0 }
+
 func onBattery() bool {
 	var status struct {
 		acLine, _, _, _ byte
