@@ -67,8 +67,8 @@ func ReadCAR(r io.Reader) (*Snapshot, error) {
 	return snapshot, err
 }
 
-// Import keeps a checkpoint's blocks as a spare copy. It makes no record of the job, so the
-// checkpoint's work is used only by those who name it.
+// Import keeps a checkpoint's blocks until the home is next tidied. It makes no record of the job,
+// so the checkpoint's work is used only by those who name it.
 func (s *Store) Import(snapshot *Snapshot) error {
-	return s.hold(Imported+"-"+snapshot.ID.String(), Status{For: Imported, Spare: true}, snapshot, snapshot.stored())
+	return s.home.Put(snapshot.Blocks()...)
 }
