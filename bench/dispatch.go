@@ -84,12 +84,18 @@ const (
 	dispatchSeconds = 2.0
 )
 
-// tasks runs so many packets of equal size on two processes, and returns the job's seconds.
-func (b *bench) tasks(model string, packets, samplesEach float64, flags ...string) (float64, error) {
+// onTwoWorkers is a command that runs so many packets of equal size on two processes.
+func (b *bench) onTwoWorkers(model string, packets, samplesEach float64, flags ...string) *exec.Cmd {
 	whole := func(x float64) string { return strconv.FormatFloat(x, 'f', 0, 64) }
 	cmd := exec.Command(b.binary, append([]string{"testnet", "run", model, "--json", "--processes", "--peers", "2",
 		"--packets", whole(packets), "--samples", whole(packets * samplesEach)}, flags...)...)
 	cmd.Env = append(os.Environ(), "MONTEMESH_HOME="+b.home)
+	return cmd
+}
+
+// tasks runs a job onTwoWorkers, and returns its seconds.
+func (b *bench) tasks(model string, packets, samplesEach float64, flags ...string) (float64, error) {
+	cmd := b.onTwoWorkers(model, packets, samplesEach, flags...)
 	var result struct {
 		Seconds, Samples float64
 		Metrics          struct{ Packets float64 }
@@ -148,11 +154,23 @@ func (b *bench) efficiencies() ([]float64, error) {
 
 func (b *bench) coldStart() ([]float64, error) {
 	seconds, err := quickest(func() (float64, error) {
-		start := time.Now()
-		_, err := b.tasks(cheapModel, 1, 1)
-		return time.Since(start).Seconds(), err
+		cmd, output := b.onTwoWorkers(cheapModel, 1, 1), stopwatch{start: time.Now()}
+		cmd.Stdout, cmd.Stderr = &output, os.Stderr
+		err := cmd.Run()
+		return output.lastWrite.Seconds(), err
 	})
 	return []float64{seconds}, err
+}
+
+// A stopwatch notes when it was last written to, which for a run is when the result came.
+type stopwatch struct {
+	start     time.Time
+	lastWrite time.Duration
+}
+
+func (s *stopwatch) Write(p []byte) (int, error) {
+	s.lastWrite = time.Since(s.start)
+	return len(p), nil
 }
 
 // loseWorker runs 10 s of work and loses a worker after 2 s, which leaves 6 s for the other.

@@ -2,8 +2,11 @@ package node_test
 
 import (
 	"bytes"
+	"strings"
 	"testing"
 
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/store"
 	"github.com/montemesh/montemesh/node"
 )
 
@@ -34,6 +37,38 @@ func TestAnExportWithAnyByteOfABlockChangedOrMissingIsRefused(t *testing.T) {
 		}
 		if _, err := n.Import(bytes.NewReader(whole[:i])); err == nil {
 			t.Errorf("%d of %d bytes were accepted", i, len(whole))
+		}
+	}
+}
+
+func TestAFileWithOtherNumericsNamesTheReleaseThatCanReplayIt(t *testing.T) {
+	named, err := job.Job{Series: []job.Series{{Numerics: job.Numerics + 1}}, Samples: 1}.Name()
+	if err != nil {
+		t.Fatal(err)
+	}
+	thisRelease := job.Release
+	job.Release = func() string { return "v9.9.9" }
+	var file bytes.Buffer
+	err = store.NewBook(named).Snapshot(false).WriteCAR(&file)
+	if job.Release = thisRelease; err != nil {
+		t.Fatal(err)
+	}
+
+	n, err := node.Open(t.Context(), node.Config{Home: t.TempDir(), Threads: 1, Scratch: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer n.Close()
+	id, err := n.Import(&file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, verifyErr := n.Verify(t.Context(), id, node.Options{})
+	_, resumeErr := n.Resume(t.Context(), id, node.Request{})
+	_, replayErr := n.Replay(t.Context(), id, 0)
+	for _, err := range []error{verifyErr, resumeErr, replayErr} {
+		if err == nil || !strings.Contains(err.Error(), "v9.9.9") {
+			t.Errorf("got %v, want it to name v9.9.9", err)
 		}
 	}
 }

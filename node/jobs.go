@@ -60,6 +60,9 @@ func (n *Node) Resume(ctx context.Context, id string, request Request) (*Result,
 	if err != nil {
 		return nil, err
 	}
+	if err := found.Snapshot.Replayable(); err != nil {
+		return nil, err
+	}
 	j := found.Job.Job
 	j.Samples = cmp.Or(request.Samples, j.Samples)
 	return n.run(ctx, j, request.Options, found)
@@ -128,6 +131,8 @@ func (n *Node) Replay(ctx context.Context, id string, sample uint64) (*Replay, e
 		named = &job.Named{Job: job.Job{Series: []Series{series}}, ID: name}
 	} else if found, err := n.leads.Find(ctx, name, false); err != nil {
 		return nil, err
+	} else if err := found.Snapshot.Replayable(); err != nil {
+		return nil, err
 	} else if named = found.Job; len(named.Series) > 1 {
 		return nil, fmt.Errorf("job %s has %d parameter points: run the one that you want alone, and replay that job", named.ID, len(named.Series))
 	}
@@ -149,6 +154,9 @@ func (n *Node) Verify(ctx context.Context, id string, options Options) (*Result,
 	began := time.Now()
 	snapshot, err := n.findCheckpoint(ctx, id)
 	if err != nil {
+		return nil, err
+	}
+	if err := snapshot.Replayable(); err != nil {
 		return nil, err
 	}
 	outcome, err := n.leads.Verify(ctx, snapshot, job.Terms{Audit: options.Audit}, serial(options.Events))

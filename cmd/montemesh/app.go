@@ -2,10 +2,12 @@ package main
 
 import (
 	"errors"
-	"runtime/debug"
+	"fmt"
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/montemesh/montemesh/internal/job"
 )
 
 // Categories group the commands in the help. Those for jobs have none, and come first.
@@ -44,7 +46,7 @@ func newApp(con *console) *cli.App {
 		Name:                      "montemesh",
 		Usage:                     "Monte Carlo from one Python function, on one machine or many, with the same bits",
 		Description:               appExamples,
-		Version:                   version(),
+		Version:                   fmt.Sprintf("%s, numerics version %d", job.Release(), job.Numerics),
 		Commands:                  commands(),
 		Writer:                    con.stdout,
 		ErrWriter:                 con.stderr,
@@ -88,11 +90,4 @@ func describeFlag(f cli.Flag) string {
 		usage += " (default " + strings.Trim(text, `"`) + ")"
 	}
 	return name + "\t" + usage
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }

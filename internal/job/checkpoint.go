@@ -1,6 +1,9 @@
 package job
 
 import (
+	"runtime/debug"
+	"sync"
+
 	"github.com/ipfs/go-cid"
 
 	"github.com/montemesh/montemesh/internal/dagcbor"
@@ -13,7 +16,21 @@ type Checkpoint struct {
 	Ledger  dagcbor.Link `cbor:"ledger"`
 	Samples uint64       `cbor:"samples"`
 	Final   bool         `cbor:"final"`
+	// Release is the one that wrote the checkpoint, and so one that can replay it.
+	Release string `cbor:"release"`
 }
+
+// Release returns the version of montemesh in this program.
+var Release = sync.OnceValue(func() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append(info.Deps, &info.Main) {
+			if module.Path == "github.com/montemesh/montemesh" && module.Version != "" {
+				return module.Version
+			}
+		}
+	}
+	return "(devel)"
+})
 
 type checkpointBlock struct {
 	header

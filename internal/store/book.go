@@ -70,13 +70,16 @@ type Snapshot struct {
 }
 
 // Snapshot returns a checkpoint of the book as it is now.
-func (b *Book) Snapshot(final bool) *Snapshot {
+func (b *Book) Snapshot(final bool) *Snapshot { return b.snapshot(final, job.Release()) }
+
+func (b *Book) snapshot(final bool, release string) *Snapshot {
 	root, fresh := b.Ledger.Save()
 	for _, page := range fresh {
 		b.pages[page.CID] = page.Data
 	}
 	s := &Snapshot{Job: b.Job, Checkpoint: job.Checkpoint{
 		Job: dagcbor.Link{Cid: b.Job.ID}, Ledger: dagcbor.Link{Cid: root}, Samples: b.Ledger.Samples(), Final: final,
+		Release: release,
 	}}
 	live := map[cid.Cid][]byte{}
 	for _, id := range b.Ledger.Blocks() {
@@ -90,6 +93,16 @@ func (b *Book) Snapshot(final bool) *Snapshot {
 
 // Blocks returns the job's blocks, but for its Chunks, and the checkpoint's, each after those that it links to.
 func (s *Snapshot) Blocks() []dagcbor.Block { return slices.Concat(s.Job.Blocks, s.own) }
+
+// Replayable returns an error that names the release to use, if this one would compute other bits.
+// A nil snapshot names none.
+func (s *Snapshot) Replayable() error {
+	if s == nil || s.Job.Series[0].Numerics == job.Numerics {
+		return nil
+	}
+	return fmt.Errorf("the job needs numerics version %d, and this release has version %d: use montemesh %q, which computed it",
+		s.Job.Series[0].Numerics, job.Numerics, s.Release)
+}
 
 // Load reads a checkpoint, which may come from anyone, and checks all but that its leaves are true.
 // The job is read too, unless it is the known one, which may be nil.
@@ -116,7 +129,7 @@ func Load(get job.Getter, id cid.Cid, known *job.Named) (*Book, *Snapshot, error
 	for series := range known.Series {
 		inside += b.Tally(series).Samples()
 	}
-	s := b.Snapshot(checkpoint.Final)
+	s := b.snapshot(checkpoint.Final, checkpoint.Release)
 	if s.ID != id || inside != s.Samples || s.Final && inside != known.Total() {
 		return nil, nil, fmt.Errorf("checkpoint %s does not hold the samples that it and its job call for", id)
 	}
