@@ -100,6 +100,9 @@ type Request struct {
 	Series []Series
 	// Samples is the number of samples of each series. For Resume it is optional, and extends the job.
 	Samples uint64
+	// Independent gives each series a Stream that follows from its parameters, so that points share
+	// no draws.
+	Independent bool
 	// MaxPackets makes the job N-out-of-M, with Options.Packets as N. AutoPackets picks it.
 	MaxPackets int
 	Options

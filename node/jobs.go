@@ -26,6 +26,9 @@ func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 		series.Generator = cmp.Or(series.Generator, job.DefaultGenerator)
 		series.MaxSteps = cmp.Or(series.MaxSteps, job.DefaultMaxSteps)
 		series.Numerics = cmp.Or(series.Numerics, job.Numerics)
+		if request.Independent {
+			series.Stream ^= series.PointStream()
+		}
 	}
 	var err error
 	if j.Quorum, err = request.quorum(); err != nil {
@@ -128,7 +131,7 @@ func (n *Node) Replay(ctx context.Context, id string, sample uint64) (*Replay, e
 	}
 	var named *job.Named
 	if series, err := job.LoadSeries(n.store.Get, name); err == nil {
-		named = &job.Named{Job: job.Job{Series: []Series{series}}, ID: name}
+		named = &job.Named{Job: job.Job{Series: []Series{series}}, ID: name, SeriesIDs: []cid.Cid{name}}
 	} else if found, err := n.leads.Find(ctx, name, false); err != nil {
 		return nil, err
 	} else if err := found.Snapshot.Replayable(); err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/montemesh/montemesh/internal/input"
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/node"
 )
 
@@ -23,6 +24,8 @@ func jobFlags() []cli.Flag {
 		countFlag("samples", defaultSamples, 1, job.MaxSamples, "take `N` samples at each parameter point"),
 		countFlag("seed", 0, 0, job.MaxSeed, "draw from seed `S`; left out, a fresh one is drawn and printed"),
 		&cli.StringSliceFlag{Name: "set", Usage: "set a parameter with `NAME=VALUE`, or sweep it with NAME=1,2,3 or NAME=start:stop:step"},
+		&cli.StringFlag{Name: "points", Usage: "sweep the rows of `FILE.csv`, which has a column for each parameter"},
+		&cli.BoolFlag{Name: "independent", Usage: "give each point of a sweep its own draws, in place of the same ones"},
 		&cli.StringFlag{Name: "generator", Usage: "draw from generator `NAME`", DefaultText: "ars7"},
 		countFlag("max-steps", job.DefaultMaxSteps, 1, job.MaxSamples, "fail a sample that loops more than `N` times"),
 		&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
@@ -52,7 +55,11 @@ func readRequest(c *cli.Context) (node.Request, error) {
 		}
 		settings = append(settings, setting)
 	}
-	points, err := input.Points(settings)
+	listed, err := readPoints(c, model)
+	if err != nil {
+		return node.Request{}, err
+	}
+	points, err := input.Points(listed, settings)
 	if err != nil {
 		return node.Request{}, fmt.Errorf("--set: %w", err)
 	}
@@ -60,7 +67,7 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if !c.IsSet("seed") {
 		seed = rand.Uint64N(job.MaxSeed)
 	}
-	request := node.Request{Samples: count(c, "samples"), Options: readOptions(c)}
+	request := node.Request{Samples: count(c, "samples"), Independent: c.Bool("independent"), Options: readOptions(c)}
 	for _, params := range points {
 		request.Series = append(request.Series, node.Series{
 			Model: model, Params: params, Seed: seed,
@@ -69,6 +76,20 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	}
 	request.MaxPackets, err = readMaxPackets(c)
 	return request, err
+}
+
+func readPoints(c *cli.Context, model node.Model) ([]map[string]any, error) {
+	if !c.IsSet("points") {
+		return nil, nil
+	}
+	// A model that does not compile with its defaults says why when it is run.
+	var parameters []string
+	if compiled, err := sim.Compile(node.Series{Model: model, MaxSteps: job.DefaultMaxSteps}); err == nil {
+		for _, param := range compiled.Params() {
+			parameters = append(parameters, param.Name)
+		}
+	}
+	return input.ReadPoints(c.String("points"), parameters)
 }
 
 func readOptions(c *cli.Context) node.Options {

@@ -50,8 +50,10 @@ func ReadJobFile(path string) (*JobFile, error) {
 	if modelFile.MatchString(file.Model) {
 		file.Model = beside(path, file.Model)
 	}
-	if out := file.Flags["out"]; out != "" {
-		file.Flags["out"] = beside(path, out)
+	for _, flag := range []string{"out", "points"} {
+		if name := file.Flags[flag]; name != "" {
+			file.Flags[flag] = beside(path, name)
+		}
 	}
 	return file, nil
 }

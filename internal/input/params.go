@@ -92,7 +92,9 @@ func parseValue(text string) (any, error) {
 	return text, nil
 }
 
-func isInteger(text string) bool { return number.MatchString(text) && !strings.ContainsAny(text, ".eE") }
+func isInteger(text string) bool {
+	return number.MatchString(text) && !strings.ContainsAny(text, ".eE")
+}
 
 // parseRange lists start:stop:step, with stop if a step lands on it. It counts in exact decimals,
 // so that the point 0.3 of a range is the 0.3 that one types.
@@ -125,10 +127,17 @@ func parseRange(parts []string) ([]any, error) {
 	return values, nil
 }
 
-// Points crosses the settings, the last varying fastest. Of two settings of one name, the later holds.
-func Points(settings []Setting) ([]map[string]any, error) {
+// Points crosses the listed points, if there are any, with the settings, the last varying fastest.
+// Of two settings of one name, the later holds.
+func Points(listed []map[string]any, settings []Setting) ([]map[string]any, error) {
 	points := []map[string]any{{}}
+	if len(listed) > 0 {
+		points = listed
+	}
 	for i, setting := range settings {
+		if _, twice := points[0][setting.Name]; twice {
+			return nil, fmt.Errorf("%s is also a column of the points", setting.Name)
+		}
 		if slices.ContainsFunc(settings[i+1:], func(s Setting) bool { return s.Name == setting.Name }) {
 			continue
 		}

@@ -56,13 +56,13 @@ func TestDoubtfulSettingsAreRefused(t *testing.T) {
 }
 
 func TestSweepsCrossAndTheLaterSettingHolds(t *testing.T) {
-	got, err := Points([]Setting{{"a", []any{0, 9}}, {"a", []any{1, 2}}, {"b", []any{"x", "y"}}})
+	got, err := Points(nil, []Setting{{"a", []any{0, 9}}, {"a", []any{1, 2}}, {"b", []any{"x", "y"}}})
 	want := []map[string]any{{"a": 1, "b": "x"}, {"a": 1, "b": "y"}, {"a": 2, "b": "x"}, {"a": 2, "b": "y"}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, %v; want %v", got, err, want)
 	}
 	wide := make([]any, 300)
-	if _, err := Points([]Setting{{"a", wide}, {"b", wide}}); err == nil {
+	if _, err := Points(nil, []Setting{{"a", wide}, {"b", wide}}); err == nil {
 		t.Error("a sweep of 90,000 points was accepted")
 	}
 }

@@ -16,16 +16,18 @@ import (
 )
 
 // readText reads a text file however it was saved, with "\n" between its lines.
-func readText(path string) (string, error) {
-	data, err := readAtMost(path, job.MaxSourceBytes+1)
+func readText(path string) (string, error) { return readTextUpTo(path, job.MaxSourceBytes) }
+
+func readTextUpTo(path string, limit int) (string, error) {
+	data, err := readAtMost(path, int64(limit)+1)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", path, err)
 	}
-	if len(data) > job.MaxSourceBytes {
-		return "", fmt.Errorf("%s is over the limit of %d bytes", path, job.MaxSourceBytes)
+	if len(data) > limit {
+		return "", fmt.Errorf("%s is over the limit of %d bytes", path, limit)
 	}
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), nil
 }

@@ -1,6 +1,8 @@
 package job
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
@@ -191,6 +193,14 @@ func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string, reader 
 		Params: mapParams(s.Params, readFloat), Data: data, Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
 		MaxSteps: s.MaxSteps, Numerics: s.Numerics,
 	}, nil
+}
+
+// PointStream returns a stream label that follows from the series' parameters alone, so that a point
+// keeps its draws whatever other points a sweep has.
+func (s Series) PointStream() uint64 {
+	encoded, _ := dagcbor.Marshal(mapParams(s.Params, spellFloat)) // Name refuses what cannot be encoded
+	digest := sha256.Sum256(encoded)
+	return binary.BigEndian.Uint64(digest[:])
 }
 
 // mapParams copies params, passing each value, and each element of a list, through convert.
