@@ -23,7 +23,7 @@ type Program struct {
 	Job *job.Named
 
 	mu     sync.Mutex
-	models map[int]func() (*sim.Model, error)
+	models map[int]*compilation
 }
 
 // A Point describes one series of a job.
@@ -42,7 +42,7 @@ func NewProgram(j *job.Named) (*Program, error) {
 			return nil, fmt.Errorf("models draw from the generator %s, not from %q", job.DefaultGenerator, series.Generator)
 		}
 	}
-	p := &Program{Job: j, models: map[int]func() (*sim.Model, error){}}
+	p := &Program{Job: j, models: map[int]*compilation{}}
 	_, err := p.Model(0)
 	return p, err
 }
@@ -55,11 +55,11 @@ func (p *Program) Model(series int) (*sim.Model, error) {
 		if len(p.models) == keptModels {
 			clear(p.models)
 		}
-		compile = sync.OnceValues(func() (*sim.Model, error) { return sim.Compile(p.Job.Series[series]) })
+		compile = compilationOf(p.Job.SeriesIDs[series], p.Job.Series[series])
 		p.models[series] = compile
 	}
 	p.mu.Unlock()
-	return compile()
+	return compile.model()
 }
 
 // Points compiles every series, so that a fault in any of them is found before the work starts.
