@@ -4,10 +4,11 @@ import "math"
 
 // An Accumulator turns values into tallies. It is meant to be kept and reused by one goroutine.
 type Accumulator struct {
-	columns []column
-	kernels *kernels
-	writer  writer
-	moments moments
+	columns   []column
+	sketchers []*sketcher // of the first columns
+	kernels   *kernels
+	writer    writer
+	moments   moments
 
 	picked, rest [blockSize]float64 // for sift
 }
@@ -22,9 +23,19 @@ func NewAccumulator(outputs int) *Accumulator {
 	return a
 }
 
+// Sketch makes an empty accumulator also sketch its first outputs, up to [MaxSketched] of them.
+func (a *Accumulator) Sketch(outputs int) {
+	for range outputs {
+		a.sketchers = append(a.sketchers, newSketcher(sketchLimit(outputs)))
+	}
+}
+
 // Add tallies values of one output, which must be finite. It neither keeps nor changes the slice.
 // It is at its quickest on a few hundred values, and on a multiple of 8.
 func (a *Accumulator) Add(output int, values []float64) {
+	if output < len(a.sketchers) {
+		a.sketchers[output].add(values)
+	}
 	c := &a.columns[output]
 	c.n += uint64(len(values))
 	for len(values) >= stride {
@@ -103,13 +114,17 @@ func (a *Accumulator) Skip(output int, n uint64) { a.columns[output].skipped += 
 // Every output must have been given the same number of samples.
 func (a *Accumulator) Take() *Tally {
 	samples := a.columns[0].n + a.columns[0].skipped
-	a.writer.begin(samples, len(a.columns))
+	a.writer.begin(header{samples, len(a.columns), len(a.sketchers)})
 	for i := range a.columns {
 		c := &a.columns[i]
 		if c.n+c.skipped != samples {
 			panic("tally: outputs have different numbers of samples")
 		}
 		c.read(&a.moments)
+		if i < len(a.sketchers) {
+			a.moments.sketch = a.sketchers[i].sketch()
+			a.sketchers[i].reset()
+		}
 		a.writer.write(&a.moments)
 		c.reset()
 	}
@@ -123,5 +138,8 @@ func (a *Accumulator) Take() *Tally {
 func (a *Accumulator) Reset() {
 	for i := range a.columns {
 		a.columns[i].reset()
+	}
+	for _, s := range a.sketchers {
+		s.reset()
 	}
 }

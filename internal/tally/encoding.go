@@ -10,15 +10,18 @@ import (
 
 // The encoding has one form for each tally, so that equal bytes mean equal tallies:
 //
-//	tally   = version samples outputs moments...   a byte and two uvarints; no samples, no outputs
+//	tally   = 1 samples outputs moments...         uvarints; no samples, no outputs
+//	        | 2 samples outputs sketched moments...  so many of the first moments end in a sketch
 //	moments = n [min max sum squares tail]         a uvarint, and the rest unless it is 0
 //	dyadic  = size [exp mant]                      a varint with the sign, and the rest unless it is 0
 //	tail    = binades count...                     a byte each; the first and last count are not 0
 //
 // Varints are as short as they can be. Min and max are big-endian float64s and never −0. A
-// dyadic's mant is odd and takes |size| big-endian bytes, of which the first is not 0. Further
-// statistics belong after the moments, in a new version.
-const version = 1
+// dyadic's mant is odd and takes |size| big-endian bytes, of which the first is not 0.
+const (
+	version         = 1
+	sketchedVersion = 2
+)
 
 const (
 	countBits = 63 // the most that adding MaxSamples values can lengthen a sum
@@ -28,7 +31,8 @@ const (
 	maxOutputSize = binary.MaxVarintLen64 + 2*8 + 3*maxSumSize + 1 + tailBinades // the squares are twice as long as the sum
 )
 
-// MaxSize returns the most bytes that a tally of so many outputs can take. Most take about 60 an output.
+// MaxSize returns the most bytes that a tally of so many outputs can take without sketches.
+// Most take about 60 an output.
 func MaxSize(outputs int) int { return maxHeaderSize + outputs*maxOutputSize }
 
 var encodedEmpty = []byte{version, 0, 0}
@@ -78,13 +82,25 @@ func validate(data []byte) error {
 	return r.err
 }
 
-// A writer encodes tallies in a buffer that it reuses.
-type writer struct{ buf []byte }
+type header struct {
+	samples           uint64
+	outputs, sketched int
+}
 
-func (w *writer) begin(samples uint64, outputs int) {
-	w.buf = append(w.buf[:0], version)
-	w.buf = binary.AppendUvarint(w.buf, samples)
-	w.buf = binary.AppendUvarint(w.buf, uint64(outputs))
+// A writer encodes tallies in a buffer that it reuses.
+type writer struct {
+	buf          []byte
+	sketchesLeft int
+}
+
+func (w *writer) begin(h header) {
+	w.buf, w.sketchesLeft = append(w.buf[:0], version), h.sketched
+	w.buf = binary.AppendUvarint(w.buf, h.samples)
+	w.buf = binary.AppendUvarint(w.buf, uint64(h.outputs))
+	if h.sketched > 0 {
+		w.buf[0] = sketchedVersion
+		w.buf = binary.AppendUvarint(w.buf, uint64(h.sketched))
+	}
 }
 
 func (w *writer) write(m *moments) {
@@ -95,6 +111,10 @@ func (w *writer) write(m *moments) {
 		w.dyadic(&m.sum)
 		w.dyadic(&m.squares)
 		w.tail(&m.tail)
+	}
+	if w.sketchesLeft > 0 {
+		w.sketchesLeft--
+		w.sketch(m.sketch)
 	}
 }
 
@@ -128,10 +148,10 @@ func (w *writer) finish() *Tally { return &Tally{encoded: slices.Clone(w.buf)} }
 
 // A reader walks through an encoding. It remembers the first fault and reads zeros after it.
 type reader struct {
-	samples uint64
-	outputs int
-	rest    []byte
-	err     error
+	header
+	sketchesLeft int
+	rest         []byte
+	err          error
 }
 
 // open returns a reader at the first output. It cannot fail, since a Tally is always valid.
@@ -139,14 +159,21 @@ func (t *Tally) open() reader { return newReader(t.bytes()) }
 
 func newReader(data []byte) reader {
 	r := reader{rest: data}
-	if v := r.uvarint(); r.err == nil && v != version {
-		return reader{err: fmt.Errorf("it has version %d, and this program reads version %d", v, version)}
+	v := r.uvarint()
+	if r.err == nil && v != version && v != sketchedVersion {
+		return reader{err: fmt.Errorf("it has version %d, and this program reads up to version %d", v, sketchedVersion)}
 	}
 	samples, outputs := r.uvarint(), r.uvarint()
 	r.require(samples <= MaxSamples, "too many samples")
 	r.require(outputs <= MaxOutputs, "too many outputs")
 	r.require((samples == 0) == (outputs == 0), "only one of samples and outputs is 0")
 	r.samples, r.outputs = samples, int(outputs)
+	if v == sketchedVersion {
+		sketched := r.uvarint()
+		if r.require(sketched > 0 && sketched <= min(outputs, MaxSketched), "an impossible number of sketches") {
+			r.sketched, r.sketchesLeft = int(sketched), int(sketched)
+		}
+	}
 	return r
 }
 
@@ -158,6 +185,14 @@ func (r *reader) require(ok bool, fault string) bool {
 }
 
 func (r *reader) moments(m *moments) {
+	r.sums(m)
+	if m.sketch = m.sketch[:0]; r.sketchesLeft > 0 {
+		r.sketchesLeft--
+		m.sketch = r.sketch(m.sketch, m)
+	}
+}
+
+func (r *reader) sums(m *moments) {
 	m.tail = tail{}
 	if m.n = r.uvarint(); m.n == 0 {
 		m.sum.setCount(0)

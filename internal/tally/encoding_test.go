@@ -54,7 +54,7 @@ func TestDecodeNamesTheFault(t *testing.T) {
 	const head = "01 02 01 02"
 	for _, c := range []struct{ data, fault string }{
 		{"", "cut short"},
-		{"02 00 00", "version 2"},
+		{"03 00 00", "version 3"},
 		{"01 00 00 00", "bytes follow"},
 		{"01 00 01 00", "only one of"},
 		{"01 8100 01 00", "too long"},
@@ -94,7 +94,7 @@ func TestTheLongestTallyFitsMaxSize(t *testing.T) {
 
 // Whatever Decode accepts is canonical and safe to merge and summarise.
 func FuzzDecode(f *testing.F) {
-	for _, seed := range []*Tally{nil, of(0), of(0, 1, 1), of(-3, 0.5), of(1e-300, math.Pi, 1e300)} {
+	for _, seed := range []*Tally{nil, of(0), of(0, 1, 1), of(-3, 0.5), of(1e-300, math.Pi, 1e300), sketchOf(-3, 0, 0, 5)} {
 		f.Add(seed.bytes())
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -104,7 +104,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		var again writer
 		r := got.open()
-		again.begin(r.samples, r.outputs)
+		again.begin(r.header)
 		for range r.outputs {
 			var m moments
 			r.moments(&m)
@@ -116,7 +116,11 @@ func FuzzDecode(f *testing.F) {
 		if s := got.Summary(0); s.Mean < s.Min || s.Mean > s.Max || s.N > 1 && math.IsNaN(s.SD) {
 			t.Fatalf("impossible summary %+v", s)
 		}
-		got.Warnings([]string{"value"})
+		for _, d := range got.Distributions() {
+			d.TailMean(0.9)
+			d.Histogram()
+			d.LogHistogram()
+		}
 		if twice, err := Merge(got, got); err == nil {
 			decoded(t, twice)
 		}

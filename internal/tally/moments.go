@@ -8,6 +8,7 @@ type moments struct {
 	min, max     float64 // meaningless while n is 0
 	sum, squares dyadic
 	tail         tail
+	sketch       sketch // empty unless the output is sketched
 }
 
 func (m *moments) merge(other *moments) {
@@ -31,6 +32,7 @@ type workspace struct {
 	writer
 	moments, other moments
 	a, b, c, d     dyadic
+	spare          sketch
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}

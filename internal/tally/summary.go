@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"iter"
 	"math"
 	"math/big"
 )
@@ -20,6 +21,23 @@ type Summary struct {
 	// CI95 is a 95% confidence interval for the mean: Student's, or Wilson's if every value is
 	// 0 or 1. It has some width even if there were no hits.
 	CI95 [2]float64
+
+	// Doubt, unless empty, says why the error bar should not be taken at face value.
+	Doubt string
+}
+
+// Summaries yields the statistics of each output in turn.
+func (t *Tally) Summaries() iter.Seq2[int, Summary] {
+	return func(yield func(int, Summary) bool) {
+		w := borrowWorkspace()
+		defer w.release()
+		r := t.open()
+		for output := range r.outputs {
+			if r.moments(&w.moments); !yield(output, w.summarize(&w.moments, r.samples)) {
+				return
+			}
+		}
+	}
 }
 
 // Summary returns the statistics of an output, which are all NaN if the tally has no such output.
@@ -27,19 +45,21 @@ func (t *Tally) Summary(output int) Summary {
 	w := borrowWorkspace()
 	defer w.release()
 	r := t.open()
-	m := &w.moments
 	if output < 0 || output >= r.outputs {
 		return w.summarize(new(moments), 0)
 	}
 	for range output + 1 {
-		r.moments(m)
+		r.moments(&w.moments)
 	}
-	return w.summarize(m, r.samples)
+	return w.summarize(&w.moments, r.samples)
 }
 
 func (w *workspace) summarize(m *moments, samples uint64) Summary {
 	nan := math.NaN()
 	s := Summary{N: m.n, Skipped: samples - m.n, Mean: nan, SD: nan, StdErr: nan, Min: nan, Max: nan, CI95: [2]float64{nan, nan}}
+	if samples > 0 {
+		s.Doubt = w.doubt(m)
+	}
 	if m.n == 0 {
 		return s
 	}

@@ -6,6 +6,8 @@
 // and in whatever order it came.
 // Rounding happens once, when a [Summary] is asked for.
 //
+// For quantiles and histograms, outputs can also be sketched; see [Distribution].
+//
 // A Tally is immutable and goroutines may share it. An [Accumulator] belongs to one goroutine.
 package tally
 
@@ -37,6 +39,12 @@ func (t *Tally) Samples() uint64 { return t.open().samples }
 // Outputs returns how many outputs each sample has, or 0 if there are no samples.
 func (t *Tally) Outputs() int { return t.open().outputs }
 
+// Sketched returns how many of the first outputs have a sketch.
+func (t *Tally) Sketched() int { return t.open().sketched }
+
+// Size returns the length of the tally's encoding.
+func (t *Tally) Size() int { return len(t.bytes()) }
+
 // Equal reports whether two tallies have the same bits.
 func (t *Tally) Equal(u *Tally) bool { return string(t.bytes()) == string(u.bytes()) }
 
@@ -49,7 +57,7 @@ func (d Digest) String() string { return hex.EncodeToString(d[:]) }
 // Digest returns a hash that only equal tallies share.
 func (t *Tally) Digest() Digest { return sha256.Sum256(t.bytes()) }
 
-// Merge returns the tally of the samples of a and b together.
+// Merge returns the tally of the samples of a and b together. It has sketches if both have the same ones.
 func Merge(a, b *Tally) (*Tally, error) {
 	left, right := a.open(), b.open()
 	switch {
@@ -65,11 +73,19 @@ func Merge(a, b *Tally) (*Tally, error) {
 
 	w := borrowWorkspace()
 	defer w.release()
-	w.begin(left.samples+right.samples, left.outputs)
-	for range left.outputs {
+	merged := header{left.samples + right.samples, left.outputs, left.sketched}
+	if left.sketched != right.sketched {
+		merged.sketched = 0
+	}
+	w.begin(merged)
+	for output := range left.outputs {
 		left.moments(&w.moments)
 		right.moments(&w.other)
 		w.moments.merge(&w.other)
+		if output < merged.sketched {
+			both := mergeSketches(w.spare, w.moments.sketch, w.other.sketch, sketchLimit(merged.sketched))
+			w.moments.sketch, w.spare = both, w.moments.sketch
+		}
 		w.write(&w.moments)
 	}
 	return w.finish(), nil

@@ -21,14 +21,10 @@ const (
 // Warnings returns a text for each output whose error bar should not be taken at face value.
 // Names holds the name of each output.
 func (t *Tally) Warnings(names []string) []string {
-	w := borrowWorkspace()
-	defer w.release()
 	var warnings []string
-	r := t.open()
-	for _, name := range names[:min(len(names), r.outputs)] {
-		r.moments(&w.moments)
-		if doubt := w.doubt(&w.moments); doubt != "" {
-			warnings = append(warnings, name+": "+doubt)
+	for output, s := range t.Summaries() {
+		if output < len(names) && s.Doubt != "" {
+			warnings = append(warnings, names[output]+": "+s.Doubt)
 		}
 	}
 	return warnings
