@@ -102,11 +102,17 @@ func shortest(x float64) string {
 }
 
 func paramText(value any) string {
-	if x, ok := value.(float64); ok {
-		return shortest(x)
-	}
-	if value == nil {
+	switch value := value.(type) {
+	case nil:
 		return ""
+	case float64:
+		return shortest(value)
+	case []any:
+		items := make([]string, len(value))
+		for i, item := range value {
+			items[i] = paramText(item)
+		}
+		return "[" + strings.Join(items, ",") + "]"
 	}
 	return fmt.Sprint(value)
 }

@@ -9,16 +9,16 @@ import (
 // A Row is the estimate of one output at one parameter point. A figure that does not exist, or
 // does not fit a float64, is nil.
 type Row struct {
-	Params  map[string]any `json:"params"`
-	Output  string         `json:"output"`
-	N       uint64         `json:"n"`
-	Skipped uint64         `json:"skipped"`
-	Mean    *float64       `json:"mean"`
-	Stderr  *float64       `json:"stderr"`
-	SD      *float64       `json:"sd"`
-	Min     *float64       `json:"min"`
-	Max     *float64       `json:"max"`
-	CI95    *[2]float64    `json:"ci95"`
+	Params  Params      `json:"params"`
+	Output  string      `json:"output"`
+	N       uint64      `json:"n"`
+	Skipped uint64      `json:"skipped"`
+	Mean    *float64    `json:"mean"`
+	Stderr  *float64    `json:"stderr"`
+	SD      *float64    `json:"sd"`
+	Min     *float64    `json:"min"`
+	Max     *float64    `json:"max"`
+	CI95    *[2]float64 `json:"ci95"`
 }
 
 // NewRow returns the row of a summary.

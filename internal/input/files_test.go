@@ -59,11 +59,11 @@ func TestAJobFileSaysWhatFlagsWould(t *testing.T) {
 
 func TestAFaultyJobFileNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"seed = 1":                          "names no model",
-		"model = 'asian'\nseed = 1,5":       "job.toml:2:",
-		"model = 'asian'\nSeed=1\nseed=2":   "given twice",
-		"model = 'asian'\n[params]\nx = 1":  "parameters go under [set]",
-		"model = 'asian'\n[set]\nx = [1,2]": "set: x: a parameter cannot be an array",
+		"seed = 1":                           "names no model",
+		"model = 'asian'\nseed = 1,5":        "job.toml:2:",
+		"model = 'asian'\nSeed=1\nseed=2":    "given twice",
+		"model = 'asian'\n[params]\nx = 1":   "parameters go under [set]",
+		"model = 'asian'\n[set]\nx = [1,{}]": "set: x: an array holds",
 	} {
 		if _, err := ReadJobFile(write(t, "job.toml", text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)

@@ -72,7 +72,7 @@ func (f *JobFile) take(key string, value any) error {
 	case float64:
 		f.Flags[name] = strconv.FormatFloat(value, 'g', -1, 64)
 	default:
-		return errors.New("must be a number, a string, true or false; parameters go under [set]")
+		return errors.New("must be a number, a string, an array, true or false; parameters go under [set]")
 	}
 	return nil
 }
@@ -91,9 +91,9 @@ func (f *JobFile) takeSettings(value any) error {
 		case string:
 			setting.Values, err = parseValues(strings.TrimSpace(value))
 		case []any:
-			err = errors.New(`a parameter cannot be an array; to sweep, write a string like "1,2,3"`)
+			setting.Values, err = []any{value}, checkArray(value, 1)
 		default:
-			err = errors.New("must be a number, a string, true or false")
+			err = errors.New("must be a number, a string, an array, true or false")
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)

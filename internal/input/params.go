@@ -17,10 +17,10 @@ import (
 // A Setting gives a parameter one value, or several to sweep.
 type Setting struct {
 	Name   string
-	Values []any // int64, float64, bool or string
+	Values []any // int64, float64, bool, string, or an array of them as []any
 }
 
-// ParseSetting reads name=value, name=1,2,3 or name=start:stop:step.
+// ParseSetting reads name=value, name=[1,2,3], name=1,2,3 or name=start:stop:step.
 func ParseSetting(text string) (Setting, error) {
 	name, values, ok := strings.Cut(text, "=")
 	setting := Setting{Name: strings.TrimSpace(name)}
@@ -38,13 +38,12 @@ var (
 	leadingZero = regexp.MustCompile(`^0\d`)
 	listItem    = regexp.MustCompile(`^\s*("[^"]*"|'[^']*'|[^,]*?)\s*(,|$)`)
 
-	errArray         = errors.New("a parameter cannot be an array; to sweep, leave out the brackets")
 	errTooManyPoints = fmt.Errorf("a sweep has at most %d points", job.MaxSeries)
 )
 
 func parseValues(text string) ([]any, error) {
 	if strings.HasPrefix(text, "[") {
-		return nil, errArray
+		return parseArrays(text)
 	}
 	if parts := strings.Split(text, ":"); len(parts) > 1 && number.MatchString(parts[0]) {
 		return parseRange(parts)

@@ -21,7 +21,8 @@ type Model struct {
 // A Series is all that fixes the samples. It has no count.
 type Series struct {
 	Model Model
-	// Params holds the parameters that differ from their defaults, as int64, float64, bool or string.
+	// Params holds the parameters that differ from their defaults, as int64, float64, bool or string,
+	// or as an array of them, a []any.
 	Params map[string]any
 	// Data holds the tables and arrays that the model reads.
 	Data      map[string]*Data

@@ -34,7 +34,7 @@ type Model struct {
 	Params  []Param
 }
 
-// A Param is a parameter and the value in force: an int64, float64, bool or string.
+// A Param is a parameter and the value in force: an int64, float64, bool or string, or a []any that was given.
 type Param struct {
 	Name  string
 	Value any

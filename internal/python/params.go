@@ -34,28 +34,44 @@ func isSettable(v value) bool {
 	return false
 }
 
+func isArrayLike(v value) bool {
+	r, ok := v.(*record)
+	return ok && slices.Contains([]string{"tuple", "list", "ndarray"}, typeName(r))
+}
+
+// inForce returns a value as results show it, or nil for an array that the job did not give.
+func (s *settings) inForce(name string, v value) any {
+	if isSettable(v) {
+		return v
+	}
+	return s.given[name]
+}
+
 // override returns the value in force for a name that the module has just bound to v.
 func (l *lowerer) override(s *settings, name string, v value) value {
-	if !isSettable(v) || slices.Contains(s.params, name) {
+	if !isSettable(v) && !isArrayLike(v) || slices.Contains(s.params, name) {
 		return v
 	}
 	if given, ok := s.given[name]; ok {
 		v = l.conform(name, given, v)
 	}
-	s.constants[name] = v
+	s.constants[name] = s.inForce(name, v)
 	return v
 }
 
 // conform gives a value from the command line the type of the default that it replaces.
 func (l *lowerer) conform(name string, given, preset value) value {
-	if !isSettable(given) {
-		panic(l.errorHere(mistaken, "%s cannot be set to a %T", name, given))
-	}
+	given = l.nestedTuples(name, given)
 	_, wantsText := preset.(string)
 	if _, isText := given.(string); isText != wantsText && isSettable(preset) {
 		panic(l.errorHere(mistaken, "%s cannot be set to %s, since its default is %s", name, l.text(given, true), l.text(preset, true)))
 	}
 	switch x := given.(type) {
+	case *record:
+		if preset == nil {
+			preset = none{}
+		}
+		return l.call(l.global(l.prelude("parameters"), "like_default"), positional(x, preset))
 	case int64:
 		if kindOf(preset) == floatKind {
 			return float64(x)
@@ -66,6 +82,23 @@ func (l *lowerer) conform(name string, given, preset value) value {
 		}
 	}
 	return given
+}
+
+// nestedTuples returns a value of the job's, with tuples for its arrays.
+func (l *lowerer) nestedTuples(name string, given any) value {
+	array, ok := given.([]any)
+	if !ok {
+		if !isSettable(given) {
+			panic(l.errorHere(mistaken, "%s cannot be set to a %T", name, given))
+		}
+		return given
+	}
+	l.spend(len(array))
+	items := make([]value, len(array))
+	for i, item := range array {
+		items[i] = l.nestedTuples(name, item)
+	}
+	return tuple(items...)
 }
 
 func (l *lowerer) modelFunction(m *module) *record {
@@ -112,8 +145,8 @@ func (l *lowerer) arguments(function *record, s *settings) ([]value, []Param) {
 		case *arg == nil:
 			panic(l.errorHere(mistaken, "%s has no default; give it one, or pass --set %[1]s=VALUE", param.Name))
 		}
-		if isSettable(*arg) {
-			params = append(params, Param{param.Name, *arg})
+		if shown := s.inForce(param.Name, *arg); shown != nil {
+			params = append(params, Param{param.Name, shown})
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.given)) {
