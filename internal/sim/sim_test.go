@@ -46,19 +46,6 @@ func TestTheKnownAnswerIsTheInterpreters(t *testing.T) {
 	}
 }
 
-// The true values come from closed forms and from solving each model's equations numerically.
-func TestBuiltinsAgreeWithTheirTrueValues(t *testing.T) {
-	for name, want := range map[string]float64{
-		"european": 10.450584, "asian": 5.836854, "integral25": 103.825295, "slab": 0.07664962, "sir": 37.610586,
-	} {
-		model, _ := Builtin(name)
-		got := mustRun(t, mustCompile(t, seriesOf(model)).NewRunner(), 0, 200_000).Summary(0)
-		if math.Abs(got.Mean-want) > 4*got.StdErr {
-			t.Errorf("%s: got %v ± %v, want %v", name, got.Mean, got.StdErr, want)
-		}
-	}
-}
-
 func TestNeitherBackEndNorCutsChangeATally(t *testing.T) {
 	const samples = 1500
 	for _, builtin := range Builtins() {

@@ -1,0 +1,12 @@
+"""A statistic of resampled data. The result's sd is the statistic's standard error."""
+
+import numpy as np
+
+
+def sample(rng, data=(1, 2, 3, 4, 5, 6, 7, 8, 9, 10), statistic="mean"):
+    """Add --quantiles 0.025,0.975 for a percentile interval."""
+    assert statistic in ("mean", "median", "sd"), "statistic is mean, median or sd"
+    resample = rng.choice(data, size=len(data))
+    if statistic == "mean":
+        return resample.mean()
+    return np.median(resample) if statistic == "median" else resample.std(ddof=1)
