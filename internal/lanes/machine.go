@@ -28,6 +28,7 @@ type Machine struct {
 
 	next, end uint64 // the samples not yet begun
 	inFlight  int
+	loop      int  // the innermost loop that ran last
 	failed    bool // then end is the lowest sample known to fail
 }
 
@@ -57,9 +58,12 @@ func (m *Machine) Start(first, end uint64) {
 // Advance runs up to that many kernels, and reports whether work is left.
 func (m *Machine) Advance(kernels int) bool {
 	for kernels > 0 {
-		index := m.fullest()
-		if m.frames[index].n == 0 {
+		index, n := m.choose()
+		if n == 0 {
 			return false
+		}
+		if index == 0 {
+			m.admit(n)
 		}
 		m.run(index)
 		kernels -= len(m.program.steps[index].stages)
@@ -95,29 +99,19 @@ func (m *Machine) Evict() (sample uint64, found bool) {
 	return sample, found
 }
 
-// fullest returns the step with the most lanes waiting. Free lanes count for the first step.
-func (m *Machine) fullest() int {
-	best, most := 0, int(min(uint64(m.seats-m.inFlight), m.end-m.next))
-	for i := 1; i < len(m.frames); i++ {
-		if m.frames[i].n >= max(most, 1) {
-			best, most = i, m.frames[i].n
-		}
+// admit begins the next n samples.
+func (m *Machine) admit(n int) {
+	m.setUniform(firstSample, m.next)
+	f := m.frame(0)
+	f.n, m.next, m.inFlight = n, m.next+uint64(n), m.inFlight+n
+	if m.program.seated {
+		m.seatNewLanes(f)
 	}
-	if best == 0 {
-		m.setUniform(firstSample, m.next)
-		m.frames[0].n = most
-		m.next += uint64(most)
-		m.inFlight += most
-	}
-	return best
 }
 
 func (m *Machine) run(index int) {
 	s, f := &m.program.steps[index], m.frame(index)
 	if m.program.seated {
-		if index == 0 {
-			m.seatNewLanes(f)
-		}
 		m.seatPadding(f)
 	}
 	for i := range s.stages {
@@ -225,70 +219,4 @@ func (m *Machine) dropBeyondFailure() {
 			f.remove(dropped, s.slots)
 		}
 	}
-}
-
-// route sends the lanes that have run a step along their exits.
-func (m *Machine) route(index int) {
-	exits, from := m.program.steps[index].exits, m.frames[index]
-	m.frames[index] = frame{columns: m.spare}
-	main := len(exits) - 1
-	if main > 0 {
-		main = m.sendOthers(&from, exits)
-	}
-	to := m.frame(exits[main])
-	if to.n < from.n {
-		*to, from = from, *to
-	}
-	to.append(&from, m.program.steps[exits[main]].slots)
-	m.spare = from.columns
-}
-
-// sendOthers takes from f the lanes of all exits but the most popular, which it returns.
-func (m *Machine) sendOthers(f *frame, exits []int) int {
-	last := len(exits) - 1
-	rest := bitmap(m.rest[:])
-	fill(rest, math.MaxUint64)
-	rest = rest.trim(f.n)
-	parties := m.parties[:0]
-	main, left := 0, f.n
-	for i := range last {
-		taken := m.bitmap(i, f.n)
-		for j := range rest {
-			taken[j] &= rest[j]
-			rest[j] &^= taken[j]
-		}
-		parties = append(parties, party{taken, taken.count()})
-		left -= parties[i].count
-	}
-	m.parties = append(parties, party{rest, left})
-	for i, p := range m.parties {
-		if p.count > m.parties[main].count {
-			main = i
-		}
-	}
-
-	var gone []uint16
-	stay := m.parties[main]
-	for i, p := range m.parties {
-		if i != main && p.count > 0 {
-			gone = p.lanes.list(&m.list, p.count)
-			m.frame(exits[i]).appendChosen(f, gone, m.program.steps[exits[i]].slots)
-		}
-	}
-	if len(gone) < f.n-stay.count { // several parties have left
-		for j := range stay.lanes {
-			stay.lanes[j] = ^stay.lanes[j]
-		}
-		gone = stay.lanes.trim(f.n).list(&m.list, f.n-stay.count)
-	}
-	if len(gone) > 0 {
-		f.remove(gone, m.program.steps[exits[main]].slots)
-	}
-	return main
-}
-
-// A party is the lanes that take one exit.
-type party struct {
-	lanes bitmap
-	count int
 }

@@ -38,6 +38,7 @@ type step struct {
 	slots  []int // that lanes bring
 	// numbered says that the sample's number is among them, as it is wherever a lane may yet fail.
 	numbered bool
+	loop     int // the index of its header, if it is in a loop that has none inside
 	canFail  bool
 	ends     bool // lanes leave their outputs here
 }
@@ -86,7 +87,7 @@ func compile(p *ir.Program, key *rngstreams.Key, back backEnd) (*Program, error)
 }
 
 func (p *Program) compileRegion(f *flow, r *region, slots map[*ir.Value]int, key *rngstreams.Key) step {
-	s := step{numbered: r.liveIn[f.sample], canFail: !r.failed.IsFalse(), ends: r.outputs != nil}
+	s := step{loop: f.innermostLoop(r), numbered: r.liveIn[f.sample], canFail: !r.failed.IsFalse(), ends: r.outputs != nil}
 	for _, v := range r.liveIn.sorted() {
 		s.slots = append(s.slots, slots[v])
 	}
