@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"context"
 	"math"
 	"os"
 	"path/filepath"
@@ -49,7 +50,8 @@ func benchmarkSamples(b *testing.B, wide bool) {
 			b.Fatal(err)
 		}
 		b.ResetTimer()
-		if _, err := runner.Run(b.Context(), 0, uint64(b.N)); err != nil {
+		run := map[bool]func(context.Context, uint64, uint64) error{true: runner.runWide, false: runner.runNarrow}[wide]
+		if err := run(b.Context(), 0, uint64(b.N)); err != nil {
 			b.Fatal(err)
 		}
 		b.ReportMetric(float64(b.N)/b.Elapsed().Seconds()/1e6, "Msamples/s")

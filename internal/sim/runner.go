@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"time"
 
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/lanes"
@@ -49,6 +50,7 @@ type runner struct {
 	memory int    // the words that each lane has
 	passes int64  // that lanes may make in a Run
 	scalar *scalar.Machine
+	race   race
 	batch  []float64
 	// first and end are the range of the last successful Run.
 	first, end uint64
@@ -60,6 +62,8 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 	run := r.runWide
 	if end-first <= r.narrow {
 		run = r.runNarrow
+	} else if r.memory > 0 {
+		run = r.runFaster
 	}
 	if err := run(ctx, first, end); err != nil {
 		r.totals.Reset()
@@ -72,6 +76,12 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 func (r *runner) runNarrow(ctx context.Context, first, end uint64) error {
 	if r.batch == nil {
 		r.batch = make([]float64, tallyBatch*len(r.model.Outputs()))
+	}
+	if err := r.useScalar(); err != nil {
+		return err
+	}
+	if r.memory > 0 {
+		defer r.race.narrow.record(time.Now(), end-first)
 	}
 	for first < end {
 		n := int(min(end-first, tallyBatch))
@@ -97,13 +107,20 @@ func (r *runner) runNarrow(ctx context.Context, first, end uint64) error {
 	return nil
 }
 
-func (r *runner) runOne(ctx context.Context, sample uint64) ([]float64, error) {
-	if r.scalar == nil {
-		program, err := r.model.scalar()
-		if err != nil {
-			return nil, err
-		}
+func (r *runner) useScalar() error {
+	if r.scalar != nil {
+		return nil
+	}
+	program, err := r.model.scalar()
+	if err == nil {
 		r.scalar = program.NewMachine()
+	}
+	return err
+}
+
+func (r *runner) runOne(ctx context.Context, sample uint64) ([]float64, error) {
+	if err := r.useScalar(); err != nil {
+		return nil, err
 	}
 	outputs, err := r.scalar.Run(ctx, sample)
 	return outputs, r.model.locate(err, sample)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/montemesh/montemesh/internal/lanes"
 )
@@ -31,7 +32,11 @@ func (r *runner) runWide(ctx context.Context, first, end uint64) (err error) {
 		err = r.useLanes(r.model.quick)
 	}
 	for err == nil {
+		start := time.Now()
 		switch err = r.advance(ctx, first, end); {
+		case err == nil:
+			r.race.wide.record(start, end-first)
+			return nil
 		case errors.Is(err, errUncounted):
 			err = r.useLanes(r.model.counting)
 		case !errors.Is(err, errCramped):

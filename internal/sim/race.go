@@ -1,0 +1,47 @@
+package sim
+
+import (
+	"context"
+	"time"
+)
+
+// Whether samples with a memory run faster in lanes depends on their arrays' sizes and on the
+// cache. Both engines give the same bits, so a runner simply times them.
+type race struct {
+	wide, narrow pace
+}
+
+type pace struct {
+	spent     time.Duration
+	perSample float64 // nanoseconds
+}
+
+const (
+	// The engine that seems slower gets this fraction of the time, to show otherwise.
+	trialShare = 32
+	// trialSamples is how many samples at the end of a wide range try the scalar engine.
+	trialSamples = 8
+)
+
+// record lets recent ranges count most, since early ones are short and find the caches cold.
+func (p *pace) record(start time.Time, samples uint64) {
+	took := time.Since(start)
+	weight := float64(took) / float64(took+min(p.spent, 10*time.Millisecond)+1)
+	p.perSample += weight * (float64(took)/float64(max(samples, 1)) - p.perSample)
+	p.spent += took
+}
+
+func (r *runner) runFaster(ctx context.Context, first, end uint64) error {
+	wide, narrow := &r.race.wide, &r.race.narrow
+	if wide.perSample <= narrow.perSample || narrow.spent == 0 || wide.spent < narrow.spent/trialShare {
+		cut := end
+		if narrow.spent <= wide.spent/trialShare {
+			cut -= trialSamples
+		}
+		if err := r.runWide(ctx, first, cut); err != nil || cut == end {
+			return err
+		}
+		first = cut
+	}
+	return r.runNarrow(ctx, first, end)
+}
