@@ -215,3 +215,14 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 		t.Errorf("with no thread and no swarm, got %v", err)
 	}
 }
+
+func TestLongSweepSumsUpItsWarnings(t *testing.T) {
+	var drifts []any
+	for i := range 50 {
+		drifts = append(drifts, -100.0-float64(i))
+	}
+	texts := must(open(t, Config{Threads: 2}).Run(bounded(t), sweep(walk, 1000, "drift", drifts...)))(t).Warnings
+	if len(texts) != 11 || !strings.HasPrefix(texts[0], "at drift=-100: up: no hits") || !strings.HasPrefix(texts[10], "40 more of the 50 points") {
+		t.Errorf("the warnings are %q", texts)
+	}
+}

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/store"
 	"github.com/montemesh/montemesh/internal/tally"
@@ -32,11 +34,9 @@ func (n *Node) result(outcome *lead.Outcome, began time.Time) *Result {
 	for _, id := range slices.Sorted(maps.Keys(authors)) {
 		result.Peers = append(result.Peers, Peer{ID: id, Samples: authors[id], Pool: figures.Pools[id]})
 	}
-	for series, point := range outcome.Points {
-		for _, warning := range book.Tally(series).Warnings(point.Outputs) {
-			result.Warnings = append(result.Warnings, where(outcome, series)+warning)
-		}
-	}
+	result.Warnings = append(result.Warnings, warnings(outcome, func(series int) []string {
+		return book.Tally(series).Warnings(outcome.Points[series].Outputs)
+	})...)
 	result.Seconds = time.Since(began).Seconds()
 	return result
 }
@@ -59,17 +59,37 @@ func where(outcome *lead.Outcome, series int) string {
 	var swept []string
 	params := outcome.Points[series].Params
 	for _, name := range slices.Sorted(maps.Keys(params)) {
-		for _, other := range outcome.Points {
-			if fmt.Sprint(other.Params[name]) != fmt.Sprint(params[name]) {
-				swept = append(swept, fmt.Sprintf("%s=%v", name, params[name]))
-				break
-			}
+		differs := func(other compute.Point) bool { return !reflect.DeepEqual(other.Params[name], params[name]) }
+		if slices.ContainsFunc(outcome.Points, differs) {
+			swept = append(swept, fmt.Sprintf("%s=%v", name, params[name]))
 		}
 	}
 	if len(swept) == 0 {
 		return ""
 	}
 	return "at " + strings.Join(swept, ", ") + ": "
+}
+
+// warnings gathers those of each point. Of a long sweep's it spells out the first few points'.
+func warnings(outcome *lead.Outcome, of func(series int) []string) (texts []string) {
+	const mostPoints = 10
+	doubtful := 0
+	for series := range outcome.Points {
+		own := of(series)
+		if len(own) == 0 {
+			continue
+		}
+		if doubtful++; doubtful <= mostPoints {
+			at := where(outcome, series)
+			for _, text := range own {
+				texts = append(texts, at+text)
+			}
+		}
+	}
+	if doubtful > mostPoints {
+		texts = append(texts, fmt.Sprintf("%d more of the %d points have doubtful figures; run one alone to see why", doubtful-mostPoints, len(outcome.Points)))
+	}
+	return texts
 }
 
 // A JobError is the failure of a job that had started. Err is often a *SampleError.
