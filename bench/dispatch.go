@@ -78,24 +78,24 @@ func (b *bench) dispatch() (*table, error) {
 	return &t, nil
 }
 
-const (
-	cheapModel      = "bench/models/pi.py"
-	evenModel       = "asian" // every sample takes as long as any other
-	dispatchSeconds = 2.0
-)
+const dispatchSeconds = 2.0
 
-// onTwoWorkers is a command that runs so many packets of equal size on two processes.
-func (b *bench) onTwoWorkers(model string, packets, samplesEach float64, flags ...string) *exec.Cmd {
+// A taskSet is so many tasks, each a packet of one sample that loops for so many steps.
+type taskSet struct{ tasks, steps float64 }
+
+var twoWorkers = []string{"testnet", "run", "--processes", "--peers", "2"}
+
+func (b *bench) command(w taskSet, args ...string) *exec.Cmd {
 	whole := func(x float64) string { return strconv.FormatFloat(x, 'f', 0, 64) }
-	cmd := exec.Command(b.binary, append([]string{"testnet", "run", model, "--json", "--processes", "--peers", "2",
-		"--packets", whole(packets), "--samples", whole(packets * samplesEach)}, flags...)...)
+	cmd := exec.Command(b.binary, slices.Concat(args, []string{"bench/task.py", "--json", "--fresh",
+		"--packets", whole(w.tasks), "--samples", whole(w.tasks), "--set", "steps=" + whole(w.steps)})...)
 	cmd.Env = append(os.Environ(), "MONTEMESH_HOME="+b.home)
 	return cmd
 }
 
-// tasks runs a job onTwoWorkers, and returns its seconds.
-func (b *bench) tasks(model string, packets, samplesEach float64, flags ...string) (float64, error) {
-	cmd := b.onTwoWorkers(model, packets, samplesEach, flags...)
+// seconds runs the tasks, and returns the job's time.
+func (b *bench) seconds(w taskSet, args ...string) (float64, error) {
+	cmd := b.command(w, args...)
 	var result struct {
 		Seconds, Samples float64
 		Metrics          struct{ Packets float64 }
@@ -103,10 +103,18 @@ func (b *bench) tasks(model string, packets, samplesEach float64, flags ...strin
 	if err := lastJSON(cmd, &result); err != nil {
 		return 0, err
 	}
-	if result.Samples != packets*samplesEach || result.Metrics.Packets < packets {
+	if result.Samples != w.tasks || result.Metrics.Packets < w.tasks {
 		return 0, fmt.Errorf("%s merged %.0f samples from %.0f packets", cmd, result.Samples, result.Metrics.Packets)
 	}
 	return result.Seconds, nil
+}
+
+// stepsPerSecond is the speed of one thread that has the machine to itself. So all that two workers
+// lose to the lead, its audits, the network or each other counts against us.
+func (b *bench) stepsPerSecond() (float64, error) {
+	long := taskSet{tasks: 1, steps: 3e8}
+	seconds, err := quickest(func() (float64, error) { return b.seconds(long, "run", "--threads", "1") })
+	return long.steps / seconds, err
 }
 
 // quickest returns the fewest seconds of a few runs.
@@ -123,38 +131,36 @@ func quickest(run func() (float64, error)) (float64, error) {
 }
 
 func (b *bench) emptyTasks() ([]float64, error) {
-	const pilot = 20_000
-	seconds, err := b.tasks(cheapModel, pilot, 1)
+	w := taskSet{tasks: 20_000}
+	seconds, err := b.seconds(w, twoWorkers...)
 	if err != nil {
 		return nil, err
 	}
-	packets := math.Round(pilot * dispatchSeconds / seconds)
-	seconds, err = quickest(func() (float64, error) { return b.tasks(cheapModel, packets, 1) })
-	return []float64{packets / seconds}, err
+	w.tasks = math.Round(w.tasks * dispatchSeconds / seconds)
+	seconds, err = quickest(func() (float64, error) { return b.seconds(w, twoWorkers...) })
+	return []float64{w.tasks / seconds}, err
 }
 
-// efficiencies sizes tasks by the speed of one thread that has the machine to itself, so all that
-// two workers lose against that, to the lead, the network or each other, counts against us.
 func (b *bench) efficiencies() ([]float64, error) {
-	alone, err := b.ours(evenModel, 1)
+	speed, err := b.stepsPerSecond()
 	if err != nil {
 		return nil, err
 	}
 	var figures []float64
 	for _, each := range []float64{0.001, 0.01, 0.1} {
-		packets, samples := 2*math.Round(dispatchSeconds/each), math.Round(each*alone.Rate)
-		seconds, err := quickest(func() (float64, error) { return b.tasks(evenModel, packets, samples) })
+		w := taskSet{tasks: 2 * math.Round(dispatchSeconds/each), steps: math.Round(each * speed)}
+		seconds, err := quickest(func() (float64, error) { return b.seconds(w, twoWorkers...) })
 		if err != nil {
 			return nil, err
 		}
-		figures = append(figures, 100*packets*samples/alone.Rate/(2*seconds))
+		figures = append(figures, 100*w.tasks*each/(2*seconds))
 	}
 	return figures, nil
 }
 
 func (b *bench) coldStart() ([]float64, error) {
 	seconds, err := quickest(func() (float64, error) {
-		cmd, output := b.onTwoWorkers(cheapModel, 1, 1), stopwatch{start: time.Now()}
+		cmd, output := b.command(taskSet{tasks: 1}, twoWorkers...), stopwatch{start: time.Now()}
 		cmd.Stdout, cmd.Stderr = &output, os.Stderr
 		err := cmd.Run()
 		return output.lastWrite.Seconds(), err
@@ -175,10 +181,10 @@ func (s *stopwatch) Write(p []byte) (int, error) {
 
 // loseWorker runs 10 s of work and loses a worker after 2 s, which leaves 6 s for the other.
 func (b *bench) loseWorker(fault string) ([]float64, error) {
-	alone, err := b.ours(evenModel, 1)
+	speed, err := b.stepsPerSecond()
 	if err != nil {
 		return nil, err
 	}
-	seconds, err := b.tasks(evenModel, 100, math.Round(0.1*alone.Rate), fault, "1")
+	seconds, err := b.seconds(taskSet{tasks: 100, steps: math.Round(0.1 * speed)}, append(slices.Clone(twoWorkers), fault, "1")...)
 	return []float64{seconds}, err
 }
