@@ -15,7 +15,7 @@ const (
 	MaxMemory = 1 << 15
 	minSeats  = 64
 	// arenaWords is the size that an arena should keep to, for the cache's sake.
-	arenaWords = 1 << 18
+	arenaWords = 1 << 19
 	// spareSeats follow the others in a row. The first takes the stores of lanes that must not make any.
 	spareSeats = 8
 )

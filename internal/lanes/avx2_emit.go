@@ -65,7 +65,8 @@ func (b avx2) kernels(specs []*kernelSpec, key *rngstreams.Key, firstTemporary i
 	kernels := make([]kernel, len(specs))
 	for i, start := range starts {
 		kernels[i] = func(frame columns, w *workspace, n int) {
-			executable.Call(start, unsafe.Pointer(&frame[0]), unsafe.Pointer(w), n)
+			// All stages must cover the same lanes, or one would take stale words for indices.
+			executable.Call(start, unsafe.Pointer(&frame[0]), unsafe.Pointer(w), (n+maxPassLanes-1)&-maxPassLanes)
 			runtime.KeepAlive(data)
 		}
 	}

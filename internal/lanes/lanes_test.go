@@ -59,6 +59,7 @@ func TestRandomProgramsEndAsInTheInterpreter(t *testing.T) {
 			if p.UsesMemory() {
 				m.SetMemory(2048)
 			}
+			fill(m.scratch[firstOutputColumn*stride:], 1<<60) // as an index, this leaves the address space
 			for m.Start(0, uint64(len(outcomes))); m.Advance(100); {
 				continue
 			}
