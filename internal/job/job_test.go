@@ -1,6 +1,7 @@
 package job
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"reflect"
@@ -110,4 +111,34 @@ func TestSeriesNeverTouchOnTheLine(t *testing.T) {
 			t.Errorf("%d samples: the last is sample %d of series %d", samples, sample, series)
 		}
 	}
+}
+
+// A peer sends a job's blocks. Whatever loads must be the job that its CID names.
+func FuzzLoad(f *testing.F) {
+	single := example()
+	single.Series = single.Series[:1]
+	named, err := single.Name()
+	if err != nil {
+		f.Fatal(err)
+	}
+	source, series := named.Blocks[0], named.Blocks[1]
+	submission, err := Submission{Job: dagcbor.Link{Cid: named.ID}, Terms: Terms{Name: "n", Orgs: []string{"o"}}}.Encode()
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(named.Blocks[len(named.Blocks)-1].Data, series.Data)
+	f.Add(submission.Data, Checkpoint{Job: dagcbor.Link{Cid: named.ID}}.Encode().Data)
+	f.Fuzz(func(t *testing.T, root, other []byte) {
+		_, _, _ = DecodeSubmission(root)
+		rootBlock, otherBlock := dagcbor.Encoded(root), dagcbor.Encoded(other)
+		// The job links to the other block, however the two have changed.
+		linked := dagcbor.Encoded(bytes.ReplaceAll(root, series.CID.Bytes(), otherBlock.CID.Bytes()))
+		get := getterOf(source, series, rootBlock, otherBlock, linked)
+		_, _ = LoadCheckpoint(get, otherBlock.CID)
+		for _, id := range []cid.Cid{rootBlock.CID, linked.CID} {
+			if loaded, err := Load(get, id); err == nil && (loaded.ID != id || loaded.Origin(len(loaded.Series)-1)+loaded.End() > 1<<63) {
+				t.Errorf("%s loads as %+v", id, loaded)
+			}
+		}
+	})
 }

@@ -62,3 +62,20 @@ func TestRankScoresNumbersAndConditions(t *testing.T) {
 		t.Error("a text is accepted as a rank")
 	}
 }
+
+// A condition is checked clause by clause, and must mean what it does as a whole.
+func FuzzCondition(f *testing.F) {
+	f.Add(`cores >= 8 && (os == "linux" || "gpu" in tags) and not (memory / cores < 1.5)`)
+	f.Add(`float(tags.disk) > max(1, -2 ** 2) ? name matches "^l" : 1 < cores - (2 - 1) <= 8`)
+	f.Fuzz(func(t *testing.T, text string) {
+		rank, rankErr := ParseRank(text)
+		score := rank.Of(lab)
+		condition, err := ParseCondition[Node](text)
+		if err != nil || rankErr != nil || len(condition.clauses) == 0 {
+			return
+		}
+		if met := condition.Check(lab) == nil; met != (score == 1) {
+			t.Errorf("%s is met: %v, but scores %v", text, met, score)
+		}
+	})
+}

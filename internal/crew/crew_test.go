@@ -1,0 +1,131 @@
+package crew
+
+import (
+	"io"
+	"net"
+	"testing"
+	"time"
+
+	"github.com/montemesh/montemesh/internal/compute"
+	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/home"
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/ledger"
+	"github.com/montemesh/montemesh/internal/member"
+	"github.com/montemesh/montemesh/internal/sched"
+	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/protocol"
+)
+
+const samples = 64
+
+func setUp(f *testing.F) (newHost func(threads int) *Host, _ Task) {
+	model := job.Model{File: "m.py", Source: "def sample(rng): return rng.random()", Function: "sample"}
+	series := job.Series{Model: model, Generator: job.DefaultGenerator, MaxSteps: job.DefaultMaxSteps, Numerics: job.Numerics}
+	named, err := job.Job{Series: []job.Series{series}, Samples: samples}.Name()
+	check(f, err)
+	program, err := compute.NewProgram(named)
+	check(f, err)
+	h, err := home.OpenScratch(f.TempDir())
+	check(f, err)
+	newHost = func(threads int) *Host {
+		return &Host{ID: "lead", Machine: compute.NewMachine(threads), Bans: member.NewBans(h, member.ID{})}
+	}
+	return newHost, Task{Program: program, Terms: job.Terms{Audit: 1, Packets: 2}, Events: func(event.Event) {}}
+}
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+type halfCloser struct{ net.Conn }
+
+func (h halfCloser) CloseWrite() error { return h.Close() }
+func (h halfCloser) Reset() error      { return h.Close() }
+
+// saying returns a volunteer that sends the given bytes, and ignores what it is told.
+func saying(data []byte) *remote {
+	near, far := net.Pipe()
+	go func() { _, _ = io.Copy(io.Discard, far) }()
+	go func() {
+		_, _ = far.Write(data)
+		_ = far.Close()
+	}()
+	return &remote{id: "stranger", conn: protocol.NewConn(halfCloser{near}, time.Hour)}
+}
+
+func encode(messages ...protocol.Message) (data []byte) {
+	for _, m := range messages {
+		data = protocol.Append(data, m)
+	}
+	return data
+}
+
+// Whatever a volunteer sends, a lead that replays everything ends with the true tally.
+func FuzzVolunteer(f *testing.F) {
+	newHost, task := setUp(f)
+	runner := task.Program.NewRunner()
+	want, err := runner.Run(f.Context(), 0, samples)
+	check(f, err)
+	report := func(packet, first, end, from uint64) *protocol.Report {
+		result, err := runner.Run(f.Context(), from, from+end-first)
+		check(f, err)
+		part := ledger.Part{Range: ledger.Range{First: first, End: end}, Tally: result}
+		return ReportMessage(sched.Report{Packet: packet, Parts: []ledger.Part{part}, Busy: time.Millisecond, Witness: task.Program.Witness(part.Range)})
+	}
+	f.Add(encode(report(1, 0, 16, 0), &protocol.Alive{}, report(1, 16, 32, 16), report(2, 32, 48, 0)))
+	f.Add(encode(&protocol.Capacity{Threads: 9, Pool: 3}, report(1, 0, 16, 1), &protocol.Account{}))
+	f.Add(encode(&protocol.Report{Packet: 1, Last: true, Failure: &protocol.Failure{Sample: 3}}))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		host := newHost(0)
+		book, stranger := store.NewBook(task.Program.Job), saying(data)
+		c := host.Lead(task, book, nil)
+		defer c.Dismiss(protocol.Finished)
+		c.handle(func(now time.Duration) {
+			c.admit(now, stranger, &protocol.Hello{Capacity: protocol.Capacity{Threads: 2}})
+		})
+		_ = c.listen(stranger)
+		stranger.conn.Close()
+		c.handle(func(now time.Duration) { c.leave(now, stranger) })
+		host.Machine.SetThreads(1)
+		<-c.Done()
+		check(t, c.Err())
+		c.Inspect(func(protocol.Figures) {
+			if !book.Tally(0).Equal(want) {
+				t.Error("the lead ends with another tally")
+			}
+		})
+	})
+}
+
+// Whatever a lead asks of a relay, the relay reports only true tallies of samples in the job.
+func FuzzLead(f *testing.F) {
+	newHost, task := setUp(f)
+	f.Add(encode(&protocol.Assign{Packet: 1, End: 40, Grain: 8, Step: 2}, &protocol.Trim{Packet: 1, End: 9}, &protocol.Trace{End: 8}))
+	f.Add(encode(&protocol.Assign{Packet: 1, First: 60, End: 1 << 63, Grain: 3}, &protocol.Assign{Packet: 1, End: samples, Grain: samples}))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		runner := task.Program.NewRunner()
+		c := newHost(1).Relay(task, Above{Send: func(...protocol.Message) {}, Broken: func(error) {}, Report: func(r sched.Report, _ int) {
+			for _, part := range r.Parts {
+				if want, err := runner.Run(t.Context(), part.First, part.End); err != nil || !want.Equal(part.Tally) {
+					t.Errorf("the relay reports a wrong tally of %v: %v", part.Range, err)
+				}
+			}
+		}})
+		defer c.Dismiss(protocol.Leaving)
+		for m, n, _ := protocol.Decode(data); n > 0; m, n, _ = protocol.Decode(data) {
+			switch data = data[n:]; m := m.(type) {
+			case *protocol.Assign:
+				c.Take(ParsePacket(m))
+			case *protocol.Trim:
+				c.Trim(m.Packet, m.End)
+			case *protocol.Trace:
+				c.Trace(ledger.Range{First: m.First, End: m.End})
+			}
+			time.Sleep(50 * time.Microsecond) // so that its thread gets on with some
+		}
+	})
+}
