@@ -109,6 +109,11 @@ func (s *Store) Get(id cid.Cid) ([]byte, error) { return s.home.Get(id) }
 func (s *Store) Save(snapshot *Snapshot, status Status) error {
 	r := Record{Status: status, Job: dagcbor.Link{Cid: snapshot.Job.ID}}
 	known := s.home.Read(r.name(), &r) == nil // a damaged record starts again
+	// A sweep or a table has many blocks, which a run need not check again each time it gets further.
+	fresh := append(snapshot.Job.Chunks(), snapshot.Blocks()...)
+	if known && r.State == Running && !r.Spare && r.Done < snapshot.Samples && !snapshot.Final {
+		fresh = snapshot.own
+	}
 	r.Status, r.Model = status, snapshot.Job.Series[0].Model.File
 	r.Signature = snapshot.Signature
 	r.Done, r.Total, r.Saved = snapshot.Samples, snapshot.Job.Total(), time.Now().UnixNano()
@@ -121,7 +126,7 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 			return err
 		}
 	}
-	if err := s.hold(r.holding(), r.Status, snapshot, r.Recent...); err != nil {
+	if err := s.home.Hold(r.keep(r.holding(), snapshot.Job, r.Recent...), fresh...); err != nil {
 		return err
 	}
 	if snapshot.Final {
@@ -129,7 +134,7 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 			r.Receipt = dagcbor.Link{Cid: snapshot.ID}
 		}
 		if r.For == "" {
-			if err := s.hold("receipt-"+snapshot.ID.String(), r.Status, snapshot, newest); err != nil {
+			if err := s.home.Hold(r.keep("receipt-"+snapshot.ID.String(), snapshot.Job, newest)); err != nil {
 				return err
 			}
 		}
@@ -142,17 +147,16 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 	return s.home.Write(r.name(), r)
 }
 
-// hold keeps the job and the given checkpoints. It writes only the blocks that are missing or damaged.
-func (s *Store) hold(name string, status Status, snapshot *Snapshot, checkpoints ...stored) error {
-	holding := home.Holding{Name: name, For: status.For, Expendable: status.Spare && status.For != ""}
-	chunks := snapshot.Job.Chunks()
-	for _, block := range slices.Concat(snapshot.Job.Blocks, chunks) {
+// keep returns a holding of the job and the given checkpoints.
+func (r Record) keep(name string, j *job.Named, checkpoints ...stored) home.Holding {
+	holding := home.Holding{Name: name, For: r.For, Expendable: r.Spare && r.For != ""}
+	for _, block := range slices.Concat(j.Blocks, j.Chunks()) {
 		holding.Blocks = append(holding.Blocks, block.CID)
 	}
 	for _, link := range slices.Concat(checkpoints...) {
 		holding.Blocks = append(holding.Blocks, link.Cid)
 	}
-	return s.home.Hold(holding, append(chunks, snapshot.Blocks()...)...)
+	return holding
 }
 
 // Records returns the home's records of a job, its own first.
