@@ -39,3 +39,12 @@ func TestBuiltinsAgreeWithTheirTrueValues(t *testing.T) {
 		}
 	}
 }
+
+func TestThomsonFindsTheKnownMinima(t *testing.T) {
+	for charges, want := range map[int64]float64{2: 0.5, 12: 49.165253058, 20: 150.881568334, 32: 412.261274651} {
+		got := summariseBuiltin(t, "thomson", map[string]any{"charges": charges}, "value", 10)
+		if math.Abs(got.Min-want) > 1e-9 {
+			t.Errorf("%d charges have the energy %v, want %v", charges, got.Min, want)
+		}
+	}
+}
