@@ -16,7 +16,7 @@ var preludeFiles embed.FS
 // importable maps the modules that a model may import to the prelude's.
 var importable = map[string]string{
 	"numpy": "numpy", "numpy.linalg": "numpy_linalg", "numpy.random": "numpy_random",
-	"math": "math", "random": "random", "scipy": "scipy", "scipy.stats": "scipy_stats",
+	"math": "math", "random": "random", "statistics": "statistics", "scipy": "scipy", "scipy.stats": "scipy_stats",
 }
 
 // A module is the user's file or one of the prelude's.

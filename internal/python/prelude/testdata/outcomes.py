@@ -2,9 +2,10 @@
 
 import json
 import math
+import statistics
 import sys
 
-NAMES = {"math": math, "inf": math.inf, "nan": math.nan}
+NAMES = {"math": math, "statistics": statistics, "inf": math.inf, "nan": math.nan}
 
 
 def outcome(function, x, y):
