@@ -68,6 +68,22 @@ func New() *Ledger { return &Ledger{coarsenAt: budget} }
 // NewUnbounded returns an empty ledger that never merges leaves.
 func NewUnbounded() *Ledger { return &Ledger{coarsenAt: math.MaxInt} }
 
+// Clone returns a ledger that starts as this one is. Unlike the other methods, it only reads.
+func (l *Ledger) Clone() *Ledger {
+	clone := *l
+	clone.root = l.root.clone()
+	return &clone
+}
+
+func (n *node) clone() *node {
+	if n == nil {
+		return nil
+	}
+	clone := *n
+	clone.low, clone.high = n.low.clone(), n.high.clone()
+	return &clone
+}
+
 // Add records a leaf and returns how many of its samples are new. A leaf that brings none is
 // ignored; one that brings some replaces the leaves inside it.
 func (l *Ledger) Add(leaf Leaf) (uint64, error) {

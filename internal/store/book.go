@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/ipfs/go-cid"
@@ -67,6 +68,8 @@ type Snapshot struct {
 	Signature []byte
 	// own is the ledger's pages and, last, the checkpoint itself.
 	own []dagcbor.Block
+	// book is only ever cloned, which is far quicker than reading the pages again.
+	book *Book
 }
 
 // Snapshot returns a checkpoint of the book as it is now.
@@ -88,6 +91,7 @@ func (b *Book) snapshot(final bool, release string) *Snapshot {
 	}
 	head := s.Encode()
 	b.pages, s.ID, s.own = live, head.CID, append(s.own, head)
+	s.book = b.clone()
 	return s
 }
 
@@ -137,14 +141,10 @@ func Load(get job.Getter, id cid.Cid, known *job.Named) (*Book, *Snapshot, error
 }
 
 // Book returns a book of its own to whoever has a snapshot.
-func (s *Snapshot) Book() *Book {
-	blocks := map[cid.Cid][]byte{}
-	for _, block := range s.own {
-		blocks[block.CID] = block.Data
-	}
-	b, _, err := Load(func(id cid.Cid) ([]byte, error) { return blocks[id], nil }, s.ID, s.Job)
-	if err != nil {
-		panic(err) // every snapshot was made from a book
-	}
-	return b
+func (s *Snapshot) Book() *Book { return s.book.clone() }
+
+func (b *Book) clone() *Book {
+	clone := *b
+	clone.Ledger, clone.pages = b.Ledger.Clone(), maps.Clone(b.pages)
+	return &clone
 }
