@@ -36,7 +36,7 @@ type Holding struct {
 
 type held struct {
 	Holding
-	Size  Size
+	Sizes []Size // of Blocks
 	Since int64
 }
 
@@ -44,10 +44,10 @@ type held struct {
 // If that would pass the submitter's quota or the store's cap even without the
 // expendable holdings, it returns ErrFull and changes nothing.
 func (h *Home) Hold(holding Holding, fresh ...Block) error {
-	next := held{Holding: holding, Size: h.sizeOf(holding.Blocks, fresh), Since: time.Now().UnixNano()}
+	next := held{Holding: holding, Sizes: h.sizesOf(holding.Blocks, fresh), Since: time.Now().UnixNano()}
 	return h.Locked(storeLock, func() error {
 		if next.For != "" {
-			if err := h.admit(&next); err != nil {
+			if err := h.admit(next); err != nil {
 				return err
 			}
 		}
@@ -66,25 +66,24 @@ func (h *Home) Release(name string) error { return h.Remove(holdingRecord(name))
 
 func holdingRecord(name string) string { return holdingsFolder + "/" + name }
 
-func (h *Home) sizeOf(ids []cid.Cid, fresh []Block) Size {
-	sizes := map[cid.Cid]Size{}
+func (h *Home) sizesOf(ids []cid.Cid, fresh []Block) []Size {
+	given := map[cid.Cid]Size{}
 	for _, b := range fresh {
-		sizes[b.CID] = Size(len(b.Data))
+		given[b.CID] = Size(len(b.Data))
 	}
-	for _, id := range ids {
-		if info, err := os.Stat(h.blockPath(id)); err == nil {
-			sizes[id] = max(sizes[id], Size(info.Size()))
+	sizes := make([]Size, len(ids))
+	for i, id := range ids {
+		if size, ok := given[id]; ok {
+			sizes[i] = size
+		} else if info, err := os.Stat(h.blockPath(id)); err == nil {
+			sizes[i] = Size(info.Size())
 		}
 	}
-	var total Size
-	for _, size := range sizes {
-		total += size
-	}
-	return total
+	return sizes
 }
 
 // admit makes room for another submitter's holding.
-func (h *Home) admit(next *held) error {
+func (h *Home) admit(next held) error {
 	all, _, err := h.holdings()
 	if err != nil {
 		return err
@@ -96,28 +95,41 @@ func (h *Home) admit(next *held) error {
 		all = slices.Delete(all, i, i+1)
 	}
 	limits := h.settings.Store
+	next.Expendable = false // it cannot make room for itself
+	all = append(all, next)
 	theirs := slices.DeleteFunc(slices.Clone(all), func(old held) bool { return old.For != next.For })
-	overQuota, fits := evictions(theirs, limits.Quota-next.Size)
+	overQuota, fits := evictions(theirs, limits.Quota)
 	if !fits {
-		return fmt.Errorf("%w: %s more would pass the submitter's quota of %s", ErrFull, next.Size, limits.Quota)
+		return fmt.Errorf("%w: the submitter's quota is %s", ErrFull, limits.Quota)
 	}
 	all = slices.DeleteFunc(all, func(old held) bool { return slices.Contains(overQuota, old.Name) })
-	overCap, fits := evictions(all, limits.Cap-next.Size)
+	overCap, fits := evictions(all, limits.Cap)
 	if !fits {
-		return fmt.Errorf("%w: %s more would pass the cap of %s", ErrFull, next.Size, limits.Cap)
+		return fmt.Errorf("%w: its cap is %s", ErrFull, limits.Cap)
 	}
 	return h.releaseAll(append(overQuota, overCap...))
 }
 
-// evictions picks the oldest expendable holdings until the rest fit in room.
+// evictions picks the oldest expendable holdings until the rest fit in room. A
+// block counts once, however many jobs share it.
 func evictions(all []held, room Size) (names []string, fits bool) {
+	holders := map[cid.Cid]int{}
 	for _, one := range all {
-		room -= one.Size
+		for i, id := range one.Blocks {
+			if holders[id]++; holders[id] == 1 {
+				room -= one.Sizes[i]
+			}
+		}
 	}
 	for _, one := range all {
-		if room < 0 && one.Expendable && one.For != "" {
-			names = append(names, one.Name)
-			room += one.Size
+		if room >= 0 || !one.Expendable || one.For == "" {
+			continue
+		}
+		names = append(names, one.Name)
+		for i, id := range one.Blocks {
+			if holders[id]--; holders[id] == 0 {
+				room += one.Sizes[i]
+			}
 		}
 	}
 	return names, room >= 0
@@ -137,10 +149,11 @@ func (h *Home) holdings() (all []held, damage, err error) {
 	names, err := h.List(holdingsFolder)
 	for _, name := range names {
 		var one held
-		if err := h.Read(holdingRecord(name), &one); err == nil {
+		switch err := h.Read(holdingRecord(name), &one); {
+		case err == nil && len(one.Sizes) == len(one.Blocks):
 			all = append(all, one)
-		} else if !errors.Is(err, ErrNotFound) {
-			damage = err
+		case !errors.Is(err, ErrNotFound):
+			damage = cmp.Or(err, fmt.Errorf("holding %s is %w", name, ErrDamaged))
 		}
 	}
 	slices.SortFunc(all, func(a, b held) int { return cmp.Compare(a.Since, b.Since) })

@@ -192,6 +192,17 @@ func TestFullStoreRefusesRatherThanDrops(t *testing.T) {
 	wantHoldings(t, h, "a", "b", "own")
 }
 
+func TestSharedBlocksCountOnce(t *testing.T) {
+	h, data := small(t), blockOf("data", 400)
+	for _, name := range []string{"a", "b", "c"} {
+		check(t, h.Hold(Holding{Name: name, For: "ann", Expendable: name == "a", Blocks: []cid.Cid{data.CID}}, data))
+	}
+	if err := h.hold("d", "ann", 200, false); !errors.Is(err, ErrFull) {
+		t.Errorf("evicting a holding whose block others need made room: %v", err)
+	}
+	wantHoldings(t, h, "a", "b", "c")
+}
+
 func TestOldestSpareCopiesMakeRoom(t *testing.T) {
 	h := small(t)
 	check(t, h.hold("b1", "bob", 200, true))

@@ -190,14 +190,20 @@ func (s *Self) Revoke(id ID) error {
 			return err
 		}
 		r := revocation{Home: id, Time: s.now().UnixMilli(), ReachesAdmins: s.ID() == founder}
+		var target grant
+		if i := slices.IndexFunc(roster, func(e rosterEntry) bool { return e.Chain.subject().Claim.Home == id }); i >= 0 {
+			target = roster[i].Chain.subject().Claim.Grant
+		}
+		if r.Invite = target.Key; target.Role == Admin && !r.ReachesAdmins {
+			return errors.New("only the founder can revoke an admin")
+		}
+		// An admin may have confirmed any member since the roster last saw it.
+		shaken := func(a admission) bool {
+			return target.Role == Admin || a.Claim.Home == id || r.withdraws(a.Claim.Grant)
+		}
 		for _, entry := range roster {
 			c := entry.Chain.subject().Claim
-			if c.Home == id {
-				r.Invite = c.Grant.Key
-				if c.Grant.Role == Admin && !r.ReachesAdmins {
-					return errors.New("only the founder can revoke an admin")
-				}
-			} else if _, err := s.admit(entry.Chain); err == nil {
+			if _, err := s.admit(entry.Chain); err == nil && c.Home != id && slices.ContainsFunc(entry.Chain, shaken) {
 				r.Spared = append(r.Spared, c.fingerprint())
 			}
 		}
