@@ -20,7 +20,7 @@ const (
 	maxSaved   = 64
 
 	// eagerRetry is how often a node that is alone tries its seeds, at first.
-	eagerRetry = 200 * time.Millisecond
+	eagerRetry = 300 * time.Millisecond
 	eagerFor   = 10 * time.Minute
 	seedRetry  = 3 * time.Second
 	maxRetry   = time.Minute
@@ -209,7 +209,7 @@ func (e *entry) due(n need) time.Time {
 		wait = seedRetry
 	}
 	due := e.tried.Add(wait)
-	if n.more <= 1 && e.resting.After(due) { // hanging up may itself leave us one short
+	if n.more <= 1 && e.resting.After(due) { // one short is no reason to go back
 		return e.resting
 	}
 	return due

@@ -123,7 +123,7 @@ func (m *Mesh) shortfall() int {
 	defer m.mu.Unlock()
 	more := int(m.degree.Load())
 	for _, l := range m.links {
-		if !l.peer.Transient {
+		if l.counts() {
 			more--
 		}
 	}

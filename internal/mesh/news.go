@@ -60,6 +60,9 @@ func (m *Mesh) serveNews(from Peer, s network.Stream) {
 		_ = s.Reset()
 		return
 	}
+	if n.Crowded {
+		m.withLink(from.ID, func(l *link) { l.crowded = time.Now() })
+	}
 	m.learn(n.Revocations)
 	m.takeNews(n)
 	if n.Moved != nil {
@@ -72,9 +75,6 @@ func (m *Mesh) serveNews(from Peer, s network.Stream) {
 	_ = s.Close()
 	if n.Lonely {
 		_ = m.tell(m.ctx, from.ID, news{Contacts: m.book.sample(from.ID)}) // or it asks again
-	}
-	if n.Crowded {
-		m.hangUpIfSpare(from.ID)
 	}
 }
 

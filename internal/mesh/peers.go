@@ -48,11 +48,17 @@ type link struct {
 	revocations [16]byte // digest of those that it is known to have
 	provisional bool     // its membership may yet expire
 	dialled     bool
-	dismissed   time.Time // when either end last found the link surplus
+	dismissed   time.Time // when we last asked it to hang up
+	crowded     time.Time // when it last asked us
 	asked       time.Time // when we last asked it for contacts
 	reserved    time.Time // when it last agreed, or failed, to carry circuits to us
 	carries     bool
 }
+
+func (l *link) unwelcome() bool { return time.Since(l.crowded) < dismissalLasts }
+
+// counts reports whether the peer can be relied on as a neighbour.
+func (l *link) counts() bool { return !l.peer.Transient && !l.unwelcome() }
 
 // Peers returns the connected peers, sorted by ID.
 func (m *Mesh) Peers() []Peer {
@@ -123,7 +129,7 @@ func (m *Mesh) relink(id peer.ID) {
 		current.remote, current.peer.Circuit = best.remote, isCircuit(best.remote)
 	case current != nil:
 		delete(m.links, id)
-		m.book.parted(id, time.Since(current.dismissed) < dismissalLasts)
+		m.book.parted(id, current.unwelcome() || time.Since(current.dismissed) < dismissalLasts)
 		m.events.push(Event{Kind: Disconnected, Peer: current.peer})
 	}
 }

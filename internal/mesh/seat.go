@@ -228,7 +228,7 @@ func (m *Mesh) listen(endpoints []endpoint) error {
 		}
 		swarm.ListenClose(added()...)
 		if errors.Is(err, errAddressInUse) {
-			return fmt.Errorf("port %d is already in use on %s: stop the program that has it, or choose another with --listen", e.port, e.host)
+			return fmt.Errorf("port %d is already in use on %s: stop the program, or the copy of this home, that has it, or choose another with --listen", e.port, e.host)
 		}
 		return fmt.Errorf("cannot listen on %s: %w", e, err)
 	}

@@ -25,7 +25,7 @@ const (
 
 	// crowd is how many idle neighbours a node keeps from any one network.
 	crowd          = 24
-	dismissalLasts = 15 * time.Second
+	dismissalLasts = time.Minute
 
 	bookRecord = member.SwarmFolder + "/peers"
 )
@@ -54,6 +54,7 @@ func (m *Mesh) tend() {
 		if slices.ContainsFunc(links, func(l link) bool { return !l.peer.Transient }) {
 			accompanied = now
 		}
+		m.leaveCrowds(links)
 		if !m.cfg.Bare {
 			punching.update(m, links)
 			m.keepCircuits(links)
@@ -146,26 +147,27 @@ func (m *Mesh) thinCrowds() {
 		if len(l.peer.Addrs) > 0 {
 			site += networkOf(l.peer.Addrs[0])
 		}
-		if kept[site]++; kept[site] > crowd && time.Since(l.dismissed) > dismissalLasts && time.Since(l.since) > time.Second {
+		if kept[site]++; kept[site] > crowd && time.Since(l.dismissed) > dismissalLasts {
 			m.withLink(l.peer.ID, func(l *link) { l.dismissed = time.Now() })
 			m.spawn(func() { _ = m.tell(m.ctx, l.peer.ID, news{Crowded: true}) }) // or it is asked again later
 		}
 	}
 }
 
-func (m *Mesh) hangUpIfSpare(id peer.ID) {
+// leaveCrowds hangs up on the neighbours that asked for it, once others have
+// taken their place.
+func (m *Mesh) leaveCrowds(links []link) {
 	others := 0
-	for _, l := range m.snapshot() {
-		if l.peer.ID == id && l.carries && m.reach(l) > 0 {
-			return // our only way of being called from outside
-		}
-		if l.peer.ID != id && !l.peer.Transient && !l.peer.Circuit {
+	for _, l := range links {
+		if l.counts() && !l.peer.Circuit {
 			others++
 		}
 	}
-	if others >= residentDegree-1 && !m.inUse(id) {
-		m.withLink(id, func(l *link) { l.dismissed = time.Now() })
-		_ = m.host.Network().ClosePeer(id)
+	for _, l := range links {
+		onlyWayIn := func() bool { return l.carries && m.reach(l) > 0 }
+		if l.unwelcome() && others >= residentDegree && !onlyWayIn() && !m.inUse(l.peer.ID) {
+			_ = m.host.Network().ClosePeer(l.peer.ID)
+		}
 	}
 }
 
