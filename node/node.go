@@ -61,6 +61,9 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	}
 	parts := lead.Config{Host: n.host, Store: n.store, Self: self, Events: serial(config.Events)}
 	if config.Volunteer || self.InSwarm() && !config.Local {
+		if _, err := self.Standing(); err != nil && !config.Volunteer {
+			return nil, fmt.Errorf("%w: add --local to use this machine alone, or see `montemesh doctor`", err)
+		}
 		if err := n.connect(h, &parts); err != nil {
 			return nil, err
 		}

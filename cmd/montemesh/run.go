@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"runtime"
 	"slices"
@@ -101,6 +102,21 @@ func onNode[T any](c *cli.Context, con *console, call func(*node.Node) (T, error
 	if err != nil {
 		return value, err
 	}
+	// A home that is revoked, or leaves its swarm, would wait for volunteers for ever.
+	outer := c.Context
+	inner, stop := context.WithCancelCause(outer)
+	defer stop(nil)
+	go func() {
+		select {
+		case why := <-n.Expelled():
+			stop(why)
+		case <-inner.Done():
+		}
+	}()
+	c.Context = inner
 	value, err = call(n)
+	if c.Context = outer; outer.Err() == nil && inner.Err() != nil {
+		err = context.Cause(inner)
+	}
 	return value, errors.Join(err, n.Close())
 }
