@@ -56,6 +56,17 @@ func (in *Interpreter) RunIn(ctx context.Context, memory *Memory, key *rngstream
 	return outputs, nil
 }
 
+// RunOnce runs a program that does not draw, and returns the bits of its outputs and its memory.
+func (in *Interpreter) RunOnce(ctx context.Context) ([]uint64, Memory, error) {
+	s := &sampleState{words: slices.Clone(in.initial)}
+	err := in.run(ctx, s)
+	outputs := make([]uint64, len(in.program.Outputs))
+	for i, output := range in.program.Outputs {
+		outputs[i] = s.words[output.ID]
+	}
+	return outputs, s.memory, err
+}
+
 // NewRoutine makes a routine of a function. define builds its body, which neither draws nor
 // fails, from parameters of the two types, and returns its result.
 func NewRoutine(a, b Type, define func(body *Builder, a, b *Value) *Value) *Routine {

@@ -41,8 +41,12 @@ type contents struct {
 // allocate returns a buffer or a block of size slots, which hold nothing yet.
 func (l *lowerer) allocate(size value, elem kind, at site) value {
 	n, known := size.(int64)
+	if l.setup && elem != notNumber && n > maxCopied {
+		l.spend(int(min(n/4, maxWork+1)))
+		return &packed{elem: elem, words: make([]uint64, n), statement: l.statement}
+	}
 	if l.setup && n > maxShared {
-		panic(l.errorHere(tooLarge, "a list or array outside the model's function cannot have more than %d items", maxShared))
+		panic(l.errorHere(tooLarge, "a list outside the model's function cannot have more than %d items", maxShared))
 	}
 	if !l.setup && (!known || n > maxInCells || l.inMemory[at]) {
 		return l.newBlock(size, l.layoutAt(at, elem))
@@ -57,6 +61,9 @@ func (l *lowerer) allocate(size value, elem kind, at site) value {
 
 // allocateLike makes room for what old holds. The two share their fate.
 func (l *lowerer) allocateLike(old, size value) value {
+	if p, ok := old.(*packed); ok {
+		return l.allocate(size, p.elem, l.here())
+	}
 	if b, ok := current(old).(*buffer); ok {
 		if b.shared && !l.setup {
 			panic(l.sharedState())
@@ -93,6 +100,9 @@ func (l *lowerer) move(b *buffer) *record {
 }
 
 func (l *lowerer) load(from, index value) value {
+	if p, ok := from.(*packed); ok {
+		return l.loadPacked(p, index)
+	}
 	b, inCells := current(from).(*buffer)
 	if !inCells {
 		return l.loadBlock(current(from).(*record), index)
@@ -135,6 +145,10 @@ func (l *lowerer) present(v value) value {
 }
 
 func (l *lowerer) store(to, index, v value) {
+	if p, ok := to.(*packed); ok {
+		l.storePacked(p, index, v)
+		return
+	}
 	b, inCells := current(to).(*buffer)
 	i, known := index.(int64)
 	switch {
@@ -163,13 +177,12 @@ func (l *lowerer) store(to, index, v value) {
 
 // fillBuffer stores v in each of the size slots of a new buffer or block.
 func (l *lowerer) fillBuffer(to, size, v value) {
-	b, inCells := current(to).(*buffer)
-	if !inCells {
+	if as[*layout](current(to)) != nil {
 		l.repeat(loop{count: size, body: func(i value) { l.store(to, i, v) }})
 		return
 	}
-	for i := range b.values {
-		l.store(b, int64(i), v)
+	for i := range size.(int64) {
+		l.store(to, i, v)
 	}
 }
 

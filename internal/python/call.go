@@ -222,6 +222,7 @@ func (l *lowerer) bind(name string, v value) {
 		l.frame.names[name] = v
 	} else {
 		l.frame.module.globals[name] = v
+		l.noteChange(0)
 	}
 }
 

@@ -106,6 +106,9 @@ func (l *lowerer) attribute(object value, name string) value {
 		member := l.classMember(c, name)
 		switch {
 		case member == nil || !l.mayUse(name):
+			if result, ok := l.special(v, "__getattr__", name); ok {
+				return result
+			}
 			panic(l.noAttribute(v, c, name))
 		case as[propertyForm](member) != nil:
 			return l.call(member.(*record).items[0], positional(v))

@@ -12,11 +12,11 @@
 package python
 
 import (
-	"errors"
 	"fmt"
+	"io/fs"
 
+	"github.com/montemesh/montemesh/internal/dataset"
 	"github.com/montemesh/montemesh/internal/ir"
-	"github.com/montemesh/montemesh/internal/python/syntax"
 )
 
 // A Source is a model's code.
@@ -25,6 +25,22 @@ type Source struct {
 	Text     string // the file's bytes
 	Function string
 	MaxSteps uint64 // how many passes of loops a sample may take
+	Files    Files  // nil if there are none
+}
+
+// Files gives a model the other files of its folder, by paths that have slashes.
+type Files interface {
+	// Module returns the text of a .py file, or an error that is fs.ErrNotExist.
+	Module(path string) (string, error)
+	Data(path string) (*dataset.Set, error)
+}
+
+type noFiles struct{}
+
+func (noFiles) Module(string) (string, error) { return "", fs.ErrNotExist }
+
+func (noFiles) Data(path string) (*dataset.Set, error) {
+	return nil, fmt.Errorf("%s was not submitted with the job", path)
 }
 
 // A Model is a compiled source.
@@ -56,29 +72,41 @@ func (e *Error) Error() string {
 	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Message)
 }
 
-// Compile compiles a model for the given values of its parameters. An error is an [*Error].
+// Compile compiles a model for the given values of its parameters, any of which may also be a
+// *dataset.Set. An error is an [*Error].
 func Compile(source Source, params map[string]any) (model *Model, err error) {
-	file, err := syntax.Parse(source.Text)
-	if e, ok := errors.AsType[*syntax.Error](err); ok {
-		return nil, &Error{File: source.File, Line: int(e.Line), Column: int(e.Column), Message: "syntax error: " + e.Message}
-	}
 	l := newLowerer(source)
-	// A peer's source must not be able to stop a node, even by finding a bug here.
+	if err := l.safely(func() { model = l.compile(params) }); err != nil {
+		return nil, err
+	}
+	return model, nil
+}
+
+// RunModule runs only the top of a model's file, which is all that asks source.Files for anything.
+func RunModule(source Source, params map[string]any) error {
+	l := newLowerer(source)
+	return l.safely(func() { l.runMain(params) })
+}
+
+// safely turns any panic into an error: a peer's source must not stop a node, even by finding a bug here.
+func (l *lowerer) safely(f func()) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			err = l.errorHere(mistaken, "this line meets a fault in the compiler; please report it: %v", r)
 		}
 	}()
-	if e := l.try(func() { model = l.compile(file, params) }); e != nil {
-		return nil, e
+	if e := l.try(f); e != nil {
+		return e
 	}
-	return model, nil
+	return nil
 }
 
 // A lowerer holds the state of one compilation.
 type lowerer struct {
-	source  Source
-	modules map[string]*module
+	source                Source
+	main                  *module
+	modules, usersModules map[string]*module
+	setupState
 	facts
 	work int // steps taken so far, against maxWork
 
@@ -88,12 +116,13 @@ type lowerer struct {
 
 // A pass is one attempt to lower the sample. It may learn facts that call for another.
 type pass struct {
-	b         *ir.Builder
-	emitted   int    // operations and effects
-	effects   int    // branches, checks, draws and uses of memory
-	typesVary bool   // some value has had different types in different samples
-	stale     bool   // a fact has changed, so this pass serves only to learn more
-	failure   *Error // the first exception that is certain once its line is reached
+	b            *ir.Builder
+	emitted      int    // operations and effects
+	effects      int    // branches, checks, draws and uses of memory
+	precomputing bool   // it lowers not a sample but an expression of a module
+	typesVary    bool   // some value has had different types in different samples
+	stale        bool   // a fact has changed, so this pass serves only to learn more
+	failure      *Error // the first exception that is certain once its line is reached
 	history
 	allocator *store
 	jumps     []jump
@@ -104,45 +133,58 @@ type pass struct {
 func newPass(b *ir.Builder) pass { return pass{b: b, history: newHistory(), allocator: newAllocator()} }
 
 func newLowerer(source Source) *lowerer {
-	l := &lowerer{source: source, modules: map[string]*module{}, facts: newFacts()}
+	l := &lowerer{source: source, modules: map[string]*module{}, usersModules: map[string]*module{}, facts: newFacts()}
+	if source.Files == nil {
+		l.source.Files = noFiles{}
+	}
 	l.b, l.setup = ir.NewBuilder(source.MaxSteps), true
 	return l
 }
 
-func (l *lowerer) compile(file *syntax.File, given map[string]any) *Model {
+func (l *lowerer) runMain(given map[string]any) *settings {
+	file := parse(l.source.File, l.source.Text)
 	settings := newSettings(file, l.source.Function, given)
-	main := l.runModule(file, settings)
-	function := l.modelFunction(main)
+	l.main = &module{name: "model", path: l.source.File}
+	l.runModule(l.main, file, settings)
+	return settings
+}
+
+func (l *lowerer) compile(given map[string]any) (model *Model) {
+	settings := l.runMain(given)
+	function := l.modelFunction(l.main)
 	args, params := l.arguments(function, settings)
-	for range maxPasses {
-		if model := l.lowerSample(function, args); model != nil {
-			model.Params = params
-			return model
-		}
-	}
-	panic(l.errorHere(tooLarge, "the types of what the model's lists hold do not settle"))
+	l.untilSettled(l.source.MaxSteps, func() {
+		l.context = context{pos: function.form.(closure).Pos}
+		model = l.finish(function, args)
+	})
+	model.Params = params
+	return model
 }
 
 // A restart, as a panic, abandons a stale pass.
 type restart struct{}
 
-// lowerSample makes one pass, and returns nil if another is needed.
-func (l *lowerer) lowerSample(function *record, args []value) (model *Model) {
-	l.pass = newPass(ir.NewBuilder(l.source.MaxSteps))
-	l.context = context{pos: function.form.(closure).Pos}
-	defer func() {
-		switch r := recover().(type) {
-		case nil, restart:
-		case *Error:
-			if !l.stale || r.cause == tooLarge {
+// untilSettled calls lower in one new pass after another, until one learns no new facts.
+func (l *lowerer) untilSettled(maxSteps uint64, lower func()) {
+	once := func() {
+		defer func() {
+			switch r := recover().(type) {
+			case nil, restart:
+			case *Error:
+				if !l.stale || r.cause == tooLarge {
+					panic(r)
+				}
+			default:
 				panic(r)
 			}
-		default:
-			panic(r)
+		}()
+		lower()
+	}
+	for range maxPasses {
+		l.pass = newPass(ir.NewBuilder(maxSteps))
+		if once(); !l.stale {
+			return
 		}
-		if l.stale {
-			model = nil
-		}
-	}()
-	return l.finish(function, args)
+	}
+	panic(l.errorHere(tooLarge, "the types of what the model's lists hold do not settle"))
 }

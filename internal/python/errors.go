@@ -32,7 +32,19 @@ const (
 
 // errorHere returns an error at the place in the user's code that is being lowered.
 func (l *lowerer) errorHere(c cause, format string, args ...any) *Error {
-	return &Error{l.source.File, int(l.pos.Line), int(l.pos.Column), fmt.Sprintf(format, args...), c}
+	at := l.inner
+	if at.path == "" {
+		at = place{l.source.File, l.pos}
+	}
+	return &Error{at.path, int(at.Line), int(at.Column), fmt.Sprintf(format, args...), c}
+}
+
+// failureSite returns where a sample would fail. Its line is always one of the model's file.
+func (l *lowerer) failureSite(message string) ir.Site {
+	if l.inner.path != "" {
+		message += fmt.Sprintf(" (in %s:%d)", l.inner.path, l.inner.Line)
+	}
+	return ir.Site{Line: int(l.pos.Line), Message: message}
 }
 
 // try runs f, and returns the error that it panics with, if any.
@@ -80,7 +92,7 @@ func (l *lowerer) check(failed value, message string) {
 		panic(l.raise(message))
 	default:
 		l.effect()
-		l.b.Check(l.operand(failed), ir.Site{Line: int(l.pos.Line), Message: message})
+		l.b.Check(l.operand(failed), l.failureSite(message))
 	}
 }
 
@@ -91,7 +103,7 @@ func (l *lowerer) raise(message string) any {
 		return e
 	}
 	l.noteFailure(e)
-	l.b.Check(l.b.Bool(true), ir.Site{Line: e.Line, Message: message})
+	l.b.Check(l.b.Bool(true), l.failureSite(message))
 	return deadEnd{}
 }
 

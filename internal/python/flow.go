@@ -10,13 +10,19 @@ import (
 // A context says where the lowering is. Whoever changes it puts it back.
 type context struct {
 	frame               *frame
-	pos                 syntax.Pos // in the user's code
+	pos                 syntax.Pos // in the model's file
+	inner               place      // in a module of the user's that the model's file has called, if any
 	at                  syntax.Pos // in the code of frame
 	path                site
 	calls               int
 	breakTo, continueTo *label
 	setup               bool // running a module, where all is constant
 	inMessage           bool // composing the text of an exception
+}
+
+type place struct {
+	path string
+	syntax.Pos
 }
 
 // An edge is a path that has been left for later.

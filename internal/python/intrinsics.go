@@ -119,6 +119,8 @@ func newIntrinsics() map[string]*intrinsic {
 		"indices":       {"v", func(_ *lowerer, a []value) value { return &record{form: gridForm{}, items: a[0].(*record).items} }},
 		"offset":        {"ivv", func(l *lowerer, a []value) value { return l.offset(a[0], a[1].(*record).items, a[2].(*record).items) }},
 
+		"read_data": {"v", func(l *lowerer, a []value) value { return l.readData(a[0]) }},
+
 		"unknown": {"v", func(l *lowerer, a []value) value { return l.unknown(kindNamed(a[0])) }},
 		"trial":   {".", func(l *lowerer, a []value) value { return l.trial(a[0]) }},
 		"type_of": {"v", func(l *lowerer, a []value) value { return l.typeOf(a[0]) }},
@@ -126,7 +128,7 @@ func newIntrinsics() map[string]*intrinsic {
 }
 
 func (l *lowerer) draw(op ir.Op) value {
-	if l.setup {
+	if l.setup || l.precomputing {
 		panic(l.errorHere(unsupported, "only a sample can draw random numbers; move this into the model's function"))
 	}
 	l.effect()

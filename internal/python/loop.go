@@ -53,7 +53,12 @@ func (l *lowerer) repeat(lp loop) {
 	l.reach(func(done *label) value {
 		lp.done = done
 		if l.setup {
-			l.unroll(lp, func(int64) bool { return true })
+			l.unroll(lp, func(int64) bool {
+				if l.patience > 0 && l.work > l.patience {
+					panic(tooLong{})
+				}
+				return true
+			})
 			return nil
 		}
 		start := l.checkpoint()
@@ -110,7 +115,7 @@ func (l *lowerer) unrollIfSmall(lp loop, start checkpoint) bool {
 			decided := !counted && len(l.jumps) > start.jumps
 			return !decided && expected <= maxUnrolledPasses && inAll(size) <= maxUnrolledSize
 		}
-		return inAll(l.work-work) <= maxFoldingWork
+		return inAll(l.work-work) <= maxFoldingWork && !l.precomputing || expected <= maxSelected
 	}) {
 		return true
 	}

@@ -6,7 +6,7 @@ import (
 	"github.com/montemesh/montemesh/internal/ir"
 )
 
-// A block is a buffer in the sample's memory: a record of its address and its size in words, whose
+// A block is a buffer in the sample's memory: a record of its address and its number of slots, whose
 // form is a *layout. Blocks are taken from the top of the memory. When a loop goes round again, all
 // that its passes took is given back, but for the blocks that its variables still hold.
 
@@ -88,8 +88,8 @@ func (l *lowerer) newBlock(size value, t *layout) value {
 	address := l.inMemoryRange(top.get())
 	l.set(top, l.op(ir.Add, address, words))
 	l.effect()
-	l.b.Reserve(l.operand(top.get()), ir.Site{Line: int(l.pos.Line), Message: message})
-	return l.alive(&record{form: t, items: []value{address, words}})
+	l.b.Reserve(l.operand(top.get()), l.failureSite(message))
+	return l.alive(&record{form: t, items: []value{address, l.inMemoryRange(size)}})
 }
 
 func (l *lowerer) inMemoryRange(n value) value {
@@ -160,7 +160,8 @@ func (l *lowerer) release(start value, live *record) *record {
 	}
 	var blocks []value
 	replaceBlocks(live, func(block *record) value {
-		blocks = append(blocks, tuple(block.items...))
+		words := l.op(ir.Mul, block.items[1], int64(len(l.slot(block.form.(*layout)))))
+		blocks = append(blocks, tuple(block.items[0], words))
 		return block
 	})
 	if blocks == nil {

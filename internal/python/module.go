@@ -17,6 +17,7 @@ var preludeFiles embed.FS
 var importable = map[string]string{
 	"numpy": "numpy", "numpy.linalg": "numpy_linalg", "numpy.random": "numpy_random",
 	"math": "math", "random": "random", "statistics": "statistics", "scipy": "scipy", "scipy.stats": "scipy_stats",
+	"pandas": "pandas", "pathlib": "pathlib", "os": "os", "os.path": "os_path",
 }
 
 // A module is the user's file or one of the prelude's.
@@ -25,6 +26,7 @@ type module struct {
 	globals map[string]value
 	// file names a module of the prelude. Its globals are computed when they are first used.
 	file string
+	path string // of a user's module, within the model's folder
 }
 
 func (m *module) isUsers() bool { return m.file == "" }
@@ -143,9 +145,11 @@ func (l *lowerer) global(m *module, name string) value {
 // define runs a statement of a prelude module, and binds its names in into.
 func (l *lowerer) define(s syntax.Stmt, m *module, into map[string]value) {
 	saved := l.context
-	l.context = context{frame: &frame{module: m, names: into}, pos: l.pos, calls: l.calls, setup: true}
+	l.context = context{frame: &frame{module: m, names: into}, pos: l.pos, inner: l.inner, calls: l.calls, setup: true}
+	patience := l.patience
+	l.patience = 0
 	l.exec(s)
-	l.context = saved
+	l.context, l.patience = saved, patience
 }
 
 func (l *lowerer) builtin(name string) value { return l.global(l.prelude("builtins"), name) }
@@ -174,12 +178,12 @@ func (l *lowerer) lookupGlobal(name string) value {
 var otherBuiltins = func() map[string]string {
 	hints := map[string]string{
 		"print": "; return the value as an output, or look at one sample with 'montemesh replay'",
-		"open":  "; a model reaches nothing but its parameters",
+		"open":  "; read a table with numpy.loadtxt or pandas.read_csv, or pass it with --data",
 		"input": "; make it a parameter and give it with --set",
 		"set":   alternatives["sets"], "frozenset": alternatives["sets"], "complex": alternatives["complex numbers"],
 		"next": "; use a 'for' loop", "iter": "; use a 'for' loop",
 	}
-	for name := range strings.FieldsSeq(`__file__ __import__ bin bytearray bytes callable chr classmethod compile dir
+	for name := range strings.FieldsSeq(`__import__ bin bytearray bytes callable chr classmethod compile dir
 		eval exec exit getattr globals hasattr hash hex id issubclass locals memoryview object oct ord quit setattr
 		super type vars Exception ValueError RuntimeError`) {
 		hints[name] = ""
@@ -196,49 +200,4 @@ func (l *lowerer) member(m *module, name string) value {
 	}
 	panic(l.errorHere(unsupported, "%s.%s does not exist or is not supported%s",
 		m.name, name, suggestion(name, slices.Values(m.names()))))
-}
-
-func (l *lowerer) importStatement(s *syntax.Import) {
-	path := s.Module
-	if s.Top {
-		path = s.As
-	}
-	if l.frame.module.isUsers() {
-		if importable[s.Module] == "" {
-			supported := strings.Join(slices.Sorted(maps.Keys(importable)), ", ")
-			panic(l.errorHere(unsupported, "the module %s is not supported; a model can import %s", s.Module, supported))
-		}
-		path = importable[path]
-	}
-	switch m := l.prelude(path); s.Name {
-	case "":
-		l.bind(s.As, m)
-	case "*":
-		for _, name := range m.names() {
-			l.bind(name, l.member(m, name))
-		}
-	default:
-		l.bind(s.As, l.member(m, s.Name))
-	}
-}
-
-// runModule runs the user's file. A definition that is not supported matters only if it is used.
-func (l *lowerer) runModule(file *syntax.File, given *settings) *module {
-	m := &module{name: "model", globals: map[string]value{"__name__": "model"}}
-	l.frame = &frame{module: m, names: m.globals}
-	for _, s := range file.Body {
-		names := definedNames(s)
-		if e := l.try(func() { l.exec(s) }); e != nil {
-			if e.cause != unsupported || names == nil {
-				panic(e)
-			}
-			for _, name := range names {
-				m.globals[name] = e
-			}
-		}
-		for _, name := range names {
-			m.globals[name] = l.override(given, name, m.globals[name])
-		}
-	}
-	return m
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/montemesh/montemesh/internal/dataset"
 	"github.com/montemesh/montemesh/internal/python/syntax"
 )
 
@@ -52,7 +53,9 @@ func (l *lowerer) override(s *settings, name string, v value) value {
 	if !isSettable(v) && !isArrayLike(v) || slices.Contains(s.params, name) {
 		return v
 	}
-	if given, ok := s.given[name]; ok {
+	if given, ok := s.given[name]; isData(given) {
+		panic(l.errorHere(mistaken, "--data can give only a parameter of %s, and %s is not one", l.source.Function, name))
+	} else if ok {
 		v = l.conform(name, given, v)
 	}
 	s.constants[name] = s.inForce(name, v)
@@ -140,10 +143,13 @@ func (l *lowerer) arguments(function *record, s *settings) ([]value, []Param) {
 		switch given, isSet := s.given[param.Name]; {
 		case param.Kind > syntax.KeywordOnly:
 			panic(l.errorHere(unsupported, "the model's function must name each of its parameters"))
+		case isData(given):
+			l.frame = &frame{module: l.main}
+			*arg = l.helper("parameter", l.dataValue(given.(*dataset.Set)))
 		case isSet:
 			*arg = l.conform(param.Name, given, *arg)
 		case *arg == nil:
-			panic(l.errorHere(mistaken, "%s has no default; give it one, or pass --set %[1]s=VALUE", param.Name))
+			panic(l.errorHere(mistaken, "%s has no default; give it one, or pass --set %[1]s=VALUE or --data %[1]s=FILE", param.Name))
 		}
 		if shown := s.inForce(param.Name, *arg); shown != nil {
 			params = append(params, Param{param.Name, shown})

@@ -29,10 +29,11 @@ type epoch int
 
 // A store holds the variables of a call or the slots of a buffer.
 type store struct {
-	values []value
-	site   site
-	born   epoch
-	dead   bool // nothing can read it any more
+	values    []value
+	site      site
+	born      epoch
+	statement int  // of the module, if it was born in setup
+	dead      bool // nothing can read it any more
 }
 
 // A cell is one place in a store.
@@ -62,7 +63,7 @@ func newHistory() history { return history{&change{epoch: 1}, 1} }
 
 func (l *lowerer) newStore(size int) store {
 	l.spend(size / 8)
-	s := store{values: make([]value, size), site: l.here()}
+	s := store{values: make([]value, size), site: l.here(), statement: l.statement}
 	if !l.setup {
 		s.born = l.epoch
 	}
@@ -70,7 +71,9 @@ func (l *lowerer) newStore(size int) store {
 }
 
 func (l *lowerer) set(c cell, v value) {
-	if !l.setup && c.born != l.epoch {
+	if l.setup {
+		l.noteChange(c.statement)
+	} else if c.born != l.epoch {
 		if c.born == 0 {
 			panic(l.sharedState())
 		}

@@ -8,8 +8,11 @@ import (
 
 // moveTo notes the place being lowered. Errors in the prelude belong to the user's line that led there.
 func (l *lowerer) moveTo(n syntax.Node) {
-	if l.at = n.Position(); l.frame.module.isUsers() {
-		l.pos = l.at
+	l.at = n.Position()
+	if m := l.frame.module; m == l.main {
+		l.pos, l.inner = l.at, place{}
+	} else if m.isUsers() {
+		l.inner = place{m.path, l.at}
 	}
 }
 
@@ -114,7 +117,7 @@ func (l *lowerer) assign(target syntax.Expr, v value) {
 		l.moveTo(t)
 		l.assignAll(t.Items, v)
 	default:
-		_, write := l.place(target)
+		_, write := l.target(target)
 		write(v)
 	}
 }
@@ -144,8 +147,8 @@ func isStarred(x syntax.Expr) bool {
 	return ok
 }
 
-// place evaluates the parts of a target, and returns functions that read and write it.
-func (l *lowerer) place(target syntax.Expr) (read func() value, write func(value)) {
+// target evaluates the parts of a target, and returns functions that read and write it.
+func (l *lowerer) target(target syntax.Expr) (read func() value, write func(value)) {
 	switch t := target.(type) {
 	case *syntax.Index:
 		x, key := l.eval(t.X), l.eval(t.Key)
@@ -178,7 +181,7 @@ func (l *lowerer) remove(target syntax.Expr) {
 }
 
 func (l *lowerer) update(s *syntax.Update) {
-	read, write := l.place(s.Target)
+	read, write := l.target(s.Target)
 	x := read()
 	y := l.eval(s.Value)
 	l.moveTo(s)

@@ -47,7 +47,7 @@ class list(Sequence):
     _items: object
 
     def __new__(cls, iterable: object = ()) -> list:
-        if has_method(iterable, "__getitem__") and not isinstance(iterable, dict):
+        if has_method(iterable, "_get") or isinstance(iterable, (tuple, range, str)):
             return _tabulate(len(iterable), lambda i: iterable[i])
         self = new_list(allocate(0, None), 0)
         for item in iterable:

@@ -116,3 +116,9 @@ def fill(buffer: Buffer, size: int, value: object) -> None: ...
 def same_buffer(a: Buffer, b: Buffer) -> bool: ...
 def find(buffer: Buffer, length: int, key: object) -> int | None:
     """The first index of the key or -1, if that is plain while compiling, and otherwise None."""
+
+def read_data(path: str) -> tuple[Any, ...]:
+    """A file of the model's folder, as (rows, columns, named, lines, shape). See package dataset.
+
+    A column is (name, buffer or None, dtype, labels, remark).
+    """

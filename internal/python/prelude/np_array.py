@@ -296,6 +296,8 @@ def flat(array: ndarray) -> object:
 
 
 def asarray(a: object, dtype: type | None = None) -> ndarray:
+    if has_method(a, "__array__"):
+        a = a.__array__()
     if isinstance(a, ndarray):
         return a if dtype is None or as_dtype(dtype) is a.dtype else a.astype(dtype)
     if dtype is None:
@@ -307,8 +309,8 @@ def asarray(a: object, dtype: type | None = None) -> ndarray:
 
 def _widest(nested: object) -> float:
     """Returns a number of the widest type in nested sequences."""
-    if isinstance(nested, ndarray):
-        return nested.dtype(0)
+    if isinstance(nested, ndarray) or has_method(nested, "__array__"):
+        return asarray(nested).dtype(0)
     if not is_sequence(nested):
         if type_name(nested) not in ("bool", "int", "float"):
             raise NotImplementedError(f"an array can hold only numbers, not a {type_name(nested)}")
@@ -320,8 +322,8 @@ def _widest(nested: object) -> float:
 
 
 def _nested_shape(nested: object) -> tuple:
-    if isinstance(nested, ndarray):
-        return nested.shape
+    if isinstance(nested, ndarray) or has_method(nested, "__array__"):
+        return asarray(nested).shape
     if not is_sequence(nested):
         return ()
     if not trial(lambda: proven(is_sequence(nested[0]))):
@@ -330,7 +332,7 @@ def _nested_shape(nested: object) -> tuple:
 
 
 def _copy_nested(array: ndarray, index: tuple, nested: object) -> None:
-    depth = len(index)
+    depth, nested = len(index), nested.__array__() if has_method(nested, "__array__") else nested
     if depth == len(array.shape) and not is_sequence(nested):
         array._set(index, nested)
     elif depth == len(array.shape) or not is_sequence(nested) or len(nested) != array.shape[depth]:
@@ -407,6 +409,14 @@ def elementwise(function: object, *args: object) -> object:
     args, shape = operands(args)
     item = applied(function, args, shape)
     return tabulate(shape, item) if shape else item(())
+
+
+def like(result: object, *args: object) -> object:
+    """Returns a result as a pandas Series if it was computed from one."""
+    for x in args:
+        if has_method(x, "_like"):
+            return x._like(result, *args)
+    return result
 
 
 def apart(x: object, target: ndarray) -> object:

@@ -1,6 +1,6 @@
 """Making arrays."""
 
-from intrinsics import ceil, divide, fill, select, type_of
+from intrinsics import ceil, divide, fill, has_method, select, type_of
 from np_array import (
     as_dtype,
     as_length,
@@ -16,7 +16,8 @@ from np_array import (
 
 
 def array(object: object, dtype: type | None = None) -> ndarray:
-    return object.astype(dtype or object.dtype) if isinstance(object, ndarray) else asarray(object, dtype)
+    made = asarray(object, dtype)
+    return made.copy() if isinstance(object, ndarray) or has_method(object, "__array__") else made
 
 
 def copy(a: object) -> ndarray:

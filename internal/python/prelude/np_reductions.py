@@ -4,7 +4,7 @@ import builtins
 
 import np_ufuncs as ufuncs
 from intrinsics import counted, divide, indices, select, sqrt, trial, type_of, unknown, wrapping_add
-from np_array import as_axis, as_dtype, asarray, flat, ndarray, tabulate, uninitialised, unwrap
+from np_array import as_axis, as_dtype, asarray, flat, like, ndarray, tabulate, uninitialised, unwrap
 from np_shaping import moveaxis
 
 
@@ -70,11 +70,11 @@ def prod(a: object, axis: int | None = None, dtype: type | None = None, *, keepd
 
 
 def cumsum(a: object, axis: int | None = None, dtype: type | None = None) -> ndarray:
-    return scan(lambda x, y: x + y, _as(a, dtype), axis)
+    return like(scan(lambda x, y: x + y, _as(a, dtype), axis), a)
 
 
 def cumprod(a: object, axis: int | None = None, dtype: type | None = None) -> ndarray:
-    return scan(lambda x, y: x * y, _as(a, dtype), axis)
+    return like(scan(lambda x, y: x * y, _as(a, dtype), axis), a)
 
 
 def all(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:

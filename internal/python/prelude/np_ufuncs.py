@@ -7,7 +7,7 @@ import libm_log
 import libm_trig
 import np_reductions
 from intrinsics import as_real, indices, new, select, type_of, within
-from np_array import apart, applied, asarray, elementwise, ndarray, operands, promoted, tabulate, unwrap
+from np_array import apart, applied, asarray, elementwise, like, ndarray, operands, promoted, tabulate, unwrap
 
 _INF = float("inf")
 
@@ -21,7 +21,7 @@ class ufunc:
         if len(args) != self._arity:
             raise TypeError(f"this function takes {self._arity} positional arguments")
         if out is None:
-            return elementwise(self._kernel, *args)
+            return like(elementwise(self._kernel, *args), *args)
         inputs = ()
         for x in operands(args)[0]:
             inputs += (x if _is_view(x, out) else apart(x, out),)
@@ -203,7 +203,7 @@ def clip(a: object, a_min: object = None, a_max: object = None, *, min: object =
         x = x if low is None else maximum._kernel(x, low)
         return x if high is None else minimum._kernel(x, high)
 
-    return elementwise(clipped, a, low, high)
+    return like(elementwise(clipped, a, low, high), a, low, high)
 
 
 def round(a: object, decimals: int = 0) -> object:
@@ -214,7 +214,7 @@ def round(a: object, decimals: int = 0) -> object:
             return type_of(x)(ir.round_even(x / scale) * scale)
         return ir.round_even(x * scale) / scale if type_of(x) is float else x
 
-    return elementwise(rounded, a)
+    return like(elementwise(rounded, a), a)
 
 
 def isclose(a: object, b: object, rtol: float = 1e-05, atol: float = 1e-08) -> object:

@@ -32,6 +32,7 @@ from np_ufuncs import (
     maximum, minimum, multiply, nan_to_num, negative, not_equal, power, radians, remainder, right_shift, rint, round,
     sign, sin, sinh, sqrt, square, subtract, tan, tanh, trunc,
 )
+from tables import genfromtxt, load, loadtxt
 
 pi = 3.141592653589793
 e = 2.718281828459045

@@ -17,6 +17,7 @@ from intrinsics import (
 )
 from memory import compact
 from strings import tuple_text
+from tables import parameter
 
 isinstance = is_instance
 property = getter
@@ -39,7 +40,7 @@ def len(x: object) -> int:
 
 def sequence(iterable: object) -> object:
     """Returns the items of an iterable in a form that can be indexed."""
-    if has_method(iterable, "__getitem__") and not isinstance(iterable, dict):
+    if has_method(iterable, "_get") or isinstance(iterable, (tuple, range, str)):
         return iterable
     return list(iterable)
 

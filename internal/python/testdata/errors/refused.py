@@ -31,10 +31,10 @@ import intrinsics  ### the module intrinsics is not supported
 ---
 return [1]._items  ### does not exist
 ---
-import os  ### the module os is not supported; a model can import
+import sys  ### the module sys is not supported; a model can import
 
 def sample(rng):
-    return os.getpid()
+    return sys.maxsize
 ---
 print(1)  ### montemesh replay
 ---

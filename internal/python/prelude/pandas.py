@@ -1,0 +1,3 @@
+"""The names of pandas that a model can use."""
+
+from frames import DataFrame, Series, read_csv
