@@ -104,6 +104,7 @@ linters:
             - &ir github.com/montemesh/montemesh/internal/ir
             - &job github.com/montemesh/montemesh/internal/job
             - &tally github.com/montemesh/montemesh/internal/tally
+            - &dataset github.com/montemesh/montemesh/internal/dataset
             - &dagcbor github.com/montemesh/montemesh/internal/dagcbor
             - &rngstreams github.com/montemesh/montemesh/rngstreams
         engines:
@@ -112,10 +113,10 @@ linters:
           deny: *project
           allow: [*lanes, *scalar, github.com/montemesh/montemesh/internal/x86, *python, *ir, *job, *tally, *rngstreams]
         compiler:
-          files: ["${config-path}/internal/{python,ir}/**", "!$test"]
+          files: ["${config-path}/internal/{python,dataset,ir}/**", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [*python, *ir, *job, *tally, *rngstreams]
+          allow: [*python, *dataset, *ir, *job, *tally, *rngstreams]
         values:
           files: ["${config-path}/internal/{job,tally,dagcbor}/**", "!$test"]
           list-mode: lax

@@ -9,6 +9,7 @@ import (
 	"net"
 
 	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/input"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/sim"
@@ -20,6 +21,8 @@ type (
 	Model = job.Model
 	// A Series is all that fixes the samples. Run fills in a zero Generator, MaxSteps or Numerics.
 	Series = job.Series
+	// Data is a table or an array. Under a name in Series.Data, it is that parameter's value.
+	Data = job.Data
 	// A Row is the estimate of one output at one parameter point.
 	Row = event.Row
 	// A Runner computes ranges of samples on one thread.
@@ -31,6 +34,9 @@ type (
 	// A SourceError is a fault in a model's source or parameters.
 	SourceError = sim.SourceError
 )
+
+// ReadData reads a table from a CSV or TSV file, or an array from a .npy file.
+func ReadData(path string) (*Data, error) { return input.ReadData(path) }
 
 // What a node reports while it works.
 type (

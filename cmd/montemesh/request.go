@@ -24,6 +24,7 @@ func jobFlags() []cli.Flag {
 		countFlag("samples", defaultSamples, 1, job.MaxSamples, "take `N` samples at each parameter point"),
 		countFlag("seed", 0, 0, job.MaxSeed, "draw from seed `S`; left out, a fresh one is drawn and printed"),
 		&cli.StringSliceFlag{Name: "set", Usage: "set a parameter with `NAME=VALUE`, or sweep it with NAME=1,2,3 or NAME=start:stop:step"},
+		&cli.StringSliceFlag{Name: "data", Usage: "give a parameter a table or an array with `NAME=FILE`, from CSV, TSV or .npy"},
 		&cli.StringFlag{Name: "points", Usage: "sweep the rows of `FILE.csv`, which has a column for each parameter"},
 		&cli.BoolFlag{Name: "independent", Usage: "give each point of a sweep its own draws, in place of the same ones"},
 		&cli.StringFlag{Name: "generator", Usage: "draw from generator `NAME`", DefaultText: "ars7"},
@@ -63,6 +64,10 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if err != nil {
 		return node.Request{}, fmt.Errorf("--set: %w", err)
 	}
+	data, err := input.Data(c.StringSlice("data"))
+	if err != nil {
+		return node.Request{}, err
+	}
 	seed := count(c, "seed")
 	if !c.IsSet("seed") {
 		seed = rand.Uint64N(job.MaxSeed)
@@ -70,9 +75,12 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	request := node.Request{Samples: count(c, "samples"), Independent: c.Bool("independent"), Options: readOptions(c)}
 	for _, params := range points {
 		request.Series = append(request.Series, node.Series{
-			Model: model, Params: params, Seed: seed,
+			Model: model, Params: params, Data: data, Seed: seed,
 			Generator: strings.ToLower(c.String("generator")), MaxSteps: count(c, "max-steps"),
 		})
+	}
+	if err := input.Gather(spec, request.Series); err != nil {
+		return node.Request{}, err
 	}
 	request.MaxPackets, err = readMaxPackets(c)
 	return request, err
@@ -138,6 +146,14 @@ func applyJobFile(c *cli.Context, path string) (model string, settings []input.S
 		}
 		if err := c.Set(name, file.Flags[name]); err != nil {
 			return "", nil, fmt.Errorf("%s: invalid value %q for %s: %w", path, file.Flags[name], name, err)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(file.Data)) {
+		if slices.ContainsFunc(c.StringSlice("data"), func(typed string) bool { return strings.HasPrefix(typed, name+"=") }) {
+			continue
+		}
+		if err := c.Set("data", name+"="+file.Data[name]); err != nil {
+			return "", nil, err
 		}
 	}
 	return file.Model, file.Settings, nil

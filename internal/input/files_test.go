@@ -27,7 +27,7 @@ func TestAModelIsTheSameHoweverItWasSaved(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	for _, saved := range []string{source, windows, "\ufeff" + windows, utf16} {
 		got, err := Model(write(t, "m.PY", saved) + ":f")
-		if want := (job.Model{File: "m.PY", Source: source, Function: "f"}); got != want || err != nil {
+		if want := (job.Model{File: "m.PY", Source: source, Function: "f"}); !reflect.DeepEqual(got, want) || err != nil {
 			t.Errorf("%q: got %+v, %v", saved, got, err)
 		}
 	}

@@ -17,6 +17,7 @@ type JobFile struct {
 	Model    string
 	Flags    map[string]string // by name, each value as it would be typed
 	Settings []Setting         // the table [set], by name
+	Data     map[string]string // the table [data]: a file for each name
 }
 
 // IsJobFile reports whether a command's argument names a job file.
@@ -55,6 +56,9 @@ func ReadJobFile(path string) (*JobFile, error) {
 			file.Flags[flag] = beside(path, name)
 		}
 	}
+	for name, data := range file.Data {
+		file.Data[name] = beside(path, data)
+	}
 	return file, nil
 }
 
@@ -62,6 +66,9 @@ func (f *JobFile) take(key string, value any) error {
 	name := strings.ReplaceAll(strings.ToLower(key), "_", "-")
 	if name == "set" {
 		return f.takeSettings(value)
+	}
+	if name == "data" {
+		return f.takeData(value)
 	}
 	if _, taken := f.Flags[name]; taken {
 		return errors.New("is given twice")
@@ -99,6 +106,20 @@ func (f *JobFile) takeSettings(value any) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		f.Settings = append(f.Settings, setting)
+	}
+	return nil
+}
+
+func (f *JobFile) takeData(value any) error {
+	table, ok := value.(map[string]any)
+	f.Data = map[string]string{}
+	for name, file := range table {
+		if f.Data[name], ok = file.(string); !ok {
+			break
+		}
+	}
+	if !ok {
+		return errors.New(`must be a table: write [data], then a line like claims = "claims.csv"`)
 	}
 	return nil
 }

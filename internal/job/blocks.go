@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/ipfs/go-cid"
@@ -81,6 +82,7 @@ type seriesBlock struct {
 	File      string                  `cbor:"file"`
 	Source    dagcbor.Link            `cbor:"source"`
 	Function  string                  `cbor:"function"`
+	Modules   map[string]dagcbor.Link `cbor:"modules,omitempty"`
 	Params    map[string]any          `cbor:"params"`
 	Data      map[string]dagcbor.Link `cbor:"data,omitempty"`
 	Generator string                  `cbor:"generator"`
@@ -109,16 +111,22 @@ func (j Job) Name() (*Named, error) {
 	for _, d := range j.Data() {
 		named.Blocks = append(named.Blocks, d.manifest)
 	}
-	sources := map[string]cid.Cid{}
+	sources := map[string]dagcbor.Link{}
+	linkTo := func(text string) dagcbor.Link {
+		if _, seen := sources[text]; !seen {
+			source := dagcbor.Raw([]byte(text))
+			sources[text], named.Blocks = dagcbor.Link{Cid: source.CID}, append(named.Blocks, source)
+		}
+		return sources[text]
+	}
 	for _, s := range j.Series {
-		if _, seen := sources[s.Model.Source]; !seen {
-			source := dagcbor.Raw([]byte(s.Model.Source))
-			sources[s.Model.Source] = source.CID
-			named.Blocks = append(named.Blocks, source)
+		modules := map[string]dagcbor.Link{}
+		for _, path := range slices.Sorted(maps.Keys(s.Model.Modules)) {
+			modules[path] = linkTo(s.Model.Modules[path])
 		}
 		block, err := dagcbor.Encode(seriesBlock{
 			header: newHeader(KindSeries),
-			File:   s.Model.File, Source: dagcbor.Link{Cid: sources[s.Model.Source]}, Function: s.Model.Function,
+			File:   s.Model.File, Source: linkTo(s.Model.Source), Function: s.Model.Function, Modules: modules,
 			Params: mapParams(s.Params, spellFloat), Data: linksTo(s.Data), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
 			MaxSteps: s.MaxSteps, Numerics: s.Numerics,
 		})
@@ -177,19 +185,31 @@ func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string, reader 
 	if err := load(get, id, KindSeries, &s); err != nil {
 		return Series{}, err
 	}
-	if _, seen := sources[s.Source]; !seen {
-		source, err := get(s.Source.Cid)
-		if err != nil {
-			return Series{}, err
+	if len(s.Modules) > MaxModules {
+		return Series{}, errTooManyModules
+	}
+	for _, link := range append(slices.Collect(maps.Values(s.Modules)), s.Source) {
+		if _, seen := sources[link]; !seen {
+			source, err := get(link.Cid)
+			if err != nil {
+				return Series{}, err
+			}
+			sources[link] = string(source)
 		}
-		sources[s.Source] = string(source)
+	}
+	model := Model{File: s.File, Source: sources[s.Source], Function: s.Function}
+	for path, link := range s.Modules {
+		if model.Modules == nil {
+			model.Modules = map[string]string{}
+		}
+		model.Modules[path] = sources[link]
 	}
 	data, err := reader.read(s.Data)
 	if err != nil {
 		return Series{}, err
 	}
 	return Series{
-		Model:  Model{File: s.File, Source: sources[s.Source], Function: s.Function},
+		Model:  model,
 		Params: mapParams(s.Params, readFloat), Data: data, Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
 		MaxSteps: s.MaxSteps, Numerics: s.Numerics,
 	}, nil

@@ -11,7 +11,8 @@ const (
 	MaxSamples     = 1 << 62   // in all of its series
 	MaxSeed        = 1<<53 - 1 // the largest that JSON readers keep exactly
 	MaxSeries      = 1 << 16
-	MaxSourceBytes = 1 << 20
+	MaxSourceBytes = 1 << 20 // its modules included
+	MaxModules     = 100
 	MaxPackets     = 1 << 20 // of an N-out-of-M job
 )
 
@@ -72,7 +73,14 @@ func (j Job) Validate() error {
 		if series.Seed > MaxSeed {
 			return fmt.Errorf("the seed must be below 2^53, not %d", series.Seed)
 		}
-		if size := len(series.Model.Source); size > MaxSourceBytes {
+		size := len(series.Model.Source)
+		for _, text := range series.Model.Modules {
+			size += len(text)
+		}
+		if len(series.Model.Modules) > MaxModules {
+			return errTooManyModules
+		}
+		if size > MaxSourceBytes {
 			return fmt.Errorf("%s has %d bytes, and a model may have %d", series.Model.File, size, MaxSourceBytes)
 		}
 	}
@@ -106,3 +114,5 @@ func exceeds(samples, times uint64) bool {
 	high, low := bits.Mul64(samples, times)
 	return high != 0 || low > MaxSamples
 }
+
+var errTooManyModules = fmt.Errorf("a model may import %d modules of its own", MaxModules)

@@ -16,6 +16,8 @@ type Model struct {
 	File     string // base name, for messages
 	Source   string
 	Function string
+	// Modules holds the texts of the user's own modules that it imports, by their paths in its folder.
+	Modules map[string]string
 }
 
 // A Series is all that fixes the samples. It has no count.

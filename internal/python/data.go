@@ -14,7 +14,7 @@ func (l *lowerer) readData(name value) value {
 	}
 	set, err := l.source.Files.Data(path.Clean(strings.ReplaceAll(l.constantString(name, "a file's name"), `\`, "/")))
 	if err != nil {
-		panic(l.errorHere(unsupported, "%v", err))
+		panic(l.errorHere(mistaken, "%v", err))
 	}
 	return l.dataValue(set)
 }

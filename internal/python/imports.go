@@ -95,7 +95,7 @@ func (l *lowerer) runUsersModule(name string) *module {
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		} else if err != nil {
-			panic(l.errorHere(unsupported, "%v", err))
+			panic(l.errorHere(mistaken, "%v", err))
 		}
 		if len(l.usersModules) == maxModules {
 			panic(l.errorHere(tooLarge, "a model cannot import more than %d modules", maxModules))

@@ -65,9 +65,11 @@ func Compile(series job.Series) (*Model, error) {
 
 // CompileFor is Compile for a given instruction set, which this CPU must have.
 func CompileFor(series job.Series, isa string) (*Model, error) {
-	source, err := python.Compile(python.Source{
-		File: series.Model.File, Text: series.Model.Source, Function: series.Model.Function, MaxSteps: series.MaxSteps,
-	}, series.Params)
+	params, err := paramsOf(series)
+	if err != nil {
+		return nil, err
+	}
+	source, err := python.Compile(sourceOf(series), params)
 	if err != nil {
 		return nil, err
 	}
