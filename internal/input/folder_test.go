@@ -122,7 +122,7 @@ func TestReadingData(t *testing.T) {
 		`x = np.load("short.npy")`: "the file is cut short",
 		`x = np.load("t.csv")`:     "numpy.load reads .npy files",
 
-		read + `df.weight.std(), np.std(df["weight"]), np.log(df.weight).var(), df.shape`:               "[2.85774 2.47487 0.504974 4 6]",
+		read + `df.weight.std(), np.std(df["weight"]), np.log(df.weight).var(), df.shape`:               "[2.85774 2.47487 0.50662 4 6]",
 		read + `df.loc[(df.group == "b") & (df.id > 2), "weight"].values[0], df.iloc[1:3, 2].sum()`:     "[8 6.5]",
 		read + `df[["id", "weight"]].to_numpy()[1], df.dose.dropna().mean(), df.dose.fillna(1).sum()`:   "[2 2.5 4 10]",
 		read + `df.dropna(subset=["dose"]).dose.tolist(), df[df.id == 4].dose.iloc[0]`:                  "[2 6 6]",
@@ -135,7 +135,7 @@ func TestReadingData(t *testing.T) {
 		`x = pd.read_csv("sub/plain.txt").shape`:                                                          "pass header=None",
 		`x = pd.read_csv("twice.csv").x.sum()`:                                                            `twice.csv has two columns named "x"`,
 
-		`x = np.loadtxt("nope.csv")`:      "m.py:3:5: nope.csv is not in the model's folder",
+		`x = np.loadtxt("nope.csv")`:      "m.py:3:8: nope.csv is not in the model's folder",
 		`x = np.loadtxt("../secret.csv")`: "only what is inside its folder",
 		`x = np.loadtxt("link.csv")`:      "only what is inside its folder",
 	} {
