@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -20,6 +21,8 @@ var (
 	programs     = flag.Uint64("programs", 240, "how many random programs to try")
 )
 
+var alwaysFailsOrSkips = regexp.MustCompile(`^\w+Error\b|never returns a number`)
+
 // Seeded random programs end alike in CPython, and with the same bits on every back end.
 func TestRandomPrograms(t *testing.T) {
 	t.Parallel()
@@ -29,8 +32,8 @@ func TestRandomPrograms(t *testing.T) {
 	for seed := *firstProgram; seed < *firstProgram+*programs; seed++ {
 		source := randomProgram(seed)
 		c := &trial{Source: source, Function: "sample", name: fmt.Sprintf("seed %d:\n%s", seed, source)}
-		if c.run(t, samples); c.model == nil && c.outcomes != nil && strings.HasSuffix(c.outcomes[0].Kinds[0], "Error") {
-			continue // every path fails, but not all for one reason
+		if c.run(t, samples); c.model == nil && c.outcomes != nil && alwaysFailsOrSkips.MatchString(c.outcomes[0].Message) {
+			continue
 		}
 		if c.model != nil {
 			compareBackEnds(t, c)

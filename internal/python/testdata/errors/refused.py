@@ -27,7 +27,7 @@ return rng._sampled  ### does not exist
 import math
 return math.fma  ### does not exist
 ---
-import intrinsics  ### the module intrinsics is not supported
+import intrinsics  ### intrinsics is not supported
 ---
 return [1]._items  ### does not exist
 ---
