@@ -33,11 +33,23 @@ func blockPortable(key *Key, low, high uint64) (uint64, uint64) {
 		if round == len(key.rounds)-1 {
 			table = &tables.last
 		}
-		a, b, c, d := uint32(low), uint32(low>>32), uint32(high), uint32(high>>32)
-		low = (table.column(a, b, c, d) | table.column(b, c, d, a)<<32) ^ key.rounds[round][0]
-		high = (table.column(c, d, a, b) | table.column(d, a, b, c)<<32) ^ key.rounds[round][1]
+		low, high = table.round(low, high, key.rounds[round])
 	}
 	return low, high
+}
+
+// FirstRoundDelta returns what turns the state after ARS's first round for block 0 of any sample
+// into that for another block, by XOR. A round mixes bytes only after it has substituted each
+// alone, so code that runs the cipher itself can share that round between a sample's blocks.
+func (key *Key) FirstRoundDelta(block uint64) (low, high uint64) {
+	table, whitening := &aesTables().full, key.rounds[0][1]
+	low, high = table.round(0, whitening, [2]uint64{})
+	return table.round(0, whitening^block, [2]uint64{low, high})
+}
+
+func (t *roundTable) round(low, high uint64, key [2]uint64) (uint64, uint64) {
+	a, b, c, d := uint32(low), uint32(low>>32), uint32(high), uint32(high>>32)
+	return (t.column(a, b, c, d) | t.column(b, c, d, a)<<32) ^ key[0], (t.column(c, d, a, b) | t.column(d, a, b, c)<<32) ^ key[1]
 }
 
 // A roundTable gives, for each row and byte, what that byte adds to its column in one AES round.

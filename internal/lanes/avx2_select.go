@@ -80,16 +80,16 @@ var avx2Instructions = map[ir.Op]simpleInstruction{
 // A selector chooses the instructions of one kernel.
 type selector struct {
 	avx2
-	spec      *kernelSpec
-	roundKeys [8][2]uint64
-	code      []*instruction
-	known     map[instruction]*instruction
-	results   map[*ir.Value]*instruction
+	spec    *kernelSpec
+	key     *rngstreams.Key
+	code    []*instruction
+	known   map[instruction]*instruction
+	results map[*ir.Value]*instruction
 }
 
 func (b avx2) selectInstructions(spec *kernelSpec, key *rngstreams.Key) []*instruction {
 	s := &selector{
-		avx2: b, spec: spec, roundKeys: key.RoundKeys(),
+		avx2: b, spec: spec, key: key,
 		known: map[instruction]*instruction{}, results: map[*ir.Value]*instruction{},
 	}
 	for _, v := range spec.ops {
@@ -197,7 +197,7 @@ func (s *selector) choose(v *ir.Value) *instruction {
 		form := map[ir.Op]form{ir.Load: formGather, ir.Store: formScatter}[v.Op]
 		return s.add(instruction{form: form, immediate: v.ID}, s.add(instruction{form: formIndex}, a), b)
 	case ir.BlockWord:
-		return s.interleave(v.Bits, s.encipher(s.whitened(0, a, b)), s.encipher(s.whitened(1, a, b)))
+		return s.interleave(v.Bits, s.encipher(0, a, b), s.encipher(1, a, b))
 	case ir.And:
 		for i, arg := range v.Args {
 			if plain, negated := s.peel(arg, ir.Not); negated {
@@ -251,29 +251,38 @@ func (s *selector) lookup(v *ir.Value, index *instruction) *instruction {
 	return s.interleave(v.Bits, even, odd)
 }
 
-// whitened returns the counters of the even or odd lanes, xor-ed with the first round key.
-func (s *selector) whitened(odd uint64, sample, block *instruction) *instruction {
-	low, high := s.roundKeys[0][0], s.roundKeys[0][1]
-	if block.form == formConstant {
-		return s.simple(ir.Xor, s.interleave(odd, sample, s.constant(0, 0)), s.constant(low, high^block.words[0]))
+// encipher returns the generator's blocks for the even or the odd lanes.
+func (s *selector) encipher(odd uint64, sample, block *instruction) *instruction {
+	keys := s.key.RoundKeys()
+	low, high := keys[0][0], keys[0][1]
+	if block.form != formConstant {
+		whitened := s.interleave(odd, s.simple(ir.Xor, sample, s.constant(low, low)), s.simple(ir.Xor, block, s.constant(high, high)))
+		return s.rounds(whitened, 1, len(keys))
 	}
-	return s.interleave(odd, s.simple(ir.Xor, sample, s.constant(low, low)), s.simple(ir.Xor, block, s.constant(high, high)))
+	state := s.rounds(s.interleave(odd, s.simple(ir.Xor, sample, s.constant(low, low)), s.constant(high, high)), 1, 2)
+	if block.words[0] != 0 {
+		state = s.simple(ir.Xor, state, s.constant(s.key.FirstRoundDelta(block.words[0])))
+	}
+	return s.rounds(state, 2, len(keys))
 }
 
-// encipher runs the rounds of ARS on two blocks.
-func (s *selector) encipher(state *instruction) *instruction {
-	key := func(round int) *instruction { return s.constant(s.roundKeys[round][0], s.roundKeys[round][1]) }
-	rounds := func(state *instruction, length x86.Length) *instruction {
-		last := len(s.roundKeys) - 1
-		for round := 1; round < last; round++ {
-			state = s.binary(x86.VAESENC, length, state, key(round))
+// rounds runs the cipher's rounds from first up to end on two blocks.
+func (s *selector) rounds(state *instruction, first, end int) *instruction {
+	keys := s.key.RoundKeys()
+	run := func(state *instruction, length x86.Length) *instruction {
+		for round := first; round < end; round++ {
+			opcode := x86.VAESENC
+			if round == len(keys)-1 {
+				opcode = x86.VAESENCLAST
+			}
+			state = s.binary(opcode, length, state, s.constant(keys[round][0], keys[round][1]))
 		}
-		return s.binary(x86.VAESENCLAST, length, state, key(last))
+		return state
 	}
 	if s.wideAES {
-		return rounds(state, x86.YMM)
+		return run(state, x86.YMM)
 	}
 	high := s.add(instruction{form: formHighHalf}, state)
 	join := instruction{form: formBinary, opcode: x86.VINSERTF128, length: x86.YMM, immediate: 1}
-	return s.add(join, rounds(state, x86.XMM), rounds(high, x86.XMM))
+	return s.add(join, run(state, x86.XMM), run(high, x86.XMM))
 }
