@@ -105,6 +105,7 @@ type Request struct {
 	// Series has one series for each parameter point.
 	Series []Series
 	// Samples is the number of samples of each series. For Resume it is optional, and extends the job.
+	// For a study it is that of the last stage, and 0 leaves it to the study.
 	Samples uint64
 	// Independent gives each series a Stream that follows from its parameters, so that points share
 	// no draws.

@@ -31,6 +31,9 @@ func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 		}
 	}
 	var err error
+	if j.Plan, err = request.plan(); err != nil {
+		return nil, err
+	}
 	if j.Quorum, err = request.quorum(); err != nil {
 		return nil, err
 	}
@@ -66,7 +69,7 @@ func (n *Node) Resume(ctx context.Context, id string, request Request) (*Result,
 	if err := found.Snapshot.Replayable(); err != nil {
 		return nil, err
 	}
-	j := found.Job.Job
+	j := cmp.Or(found.Job.Root, found.Job).Job
 	j.Samples = cmp.Or(request.Samples, j.Samples)
 	return n.run(ctx, j, request.Options, found)
 }
@@ -81,10 +84,14 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 	if found != nil {
 		before = found.Terms
 	}
-	outcome, err := n.leads.Run(ctx, lead.Request{
+	request := lead.Request{
 		Job: named, Terms: options.terms(before, n.config.Local), Fresh: options.Fresh, Detach: options.Detach,
 		Found: found, Events: serial(options.Events),
-	})
+	}
+	if named.HasStages() {
+		return n.runStages(ctx, request)
+	}
+	outcome, err := n.leads.Run(ctx, request)
 	if err != nil && outcome != nil {
 		return nil, jobError(outcome, err)
 	} else if err != nil {
@@ -161,6 +168,9 @@ func (n *Node) Verify(ctx context.Context, id string, options Options) (*Result,
 	}
 	if err := snapshot.Replayable(); err != nil {
 		return nil, err
+	}
+	if snapshot.Job.Root != nil {
+		return n.verifyStages(ctx, snapshot, options)
 	}
 	outcome, err := n.leads.Verify(ctx, snapshot, job.Terms{Audit: options.Audit}, serial(options.Events))
 	if err != nil {

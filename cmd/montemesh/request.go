@@ -82,6 +82,7 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if err := input.Gather(spec, request.Series); err != nil {
 		return node.Request{}, err
 	}
+	ownCount(c, &request)
 	request.MaxPackets, err = readMaxPackets(c)
 	return request, err
 }

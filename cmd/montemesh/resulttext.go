@@ -88,6 +88,9 @@ func progressText(p node.Progress) string {
 	share := float64(p.Done) / float64(max(p.Samples, p.Done, 1))
 	filled := int(share * barWidth)
 	parts := []string{fmt.Sprintf("%s%s %2d%%", strings.Repeat("█", filled), strings.Repeat("░", barWidth-filled), int(100*share))}
+	if p.Stage > 0 {
+		parts = append(parts, fmt.Sprint("stage ", p.Stage))
+	}
 	if len(p.Rows) > 0 && p.Rows[0].Mean != nil {
 		parts = append(parts, safe(p.Rows[0].Output)+" "+estimateText(p.Rows[0]))
 	}

@@ -27,6 +27,7 @@ type Progress struct {
 	Rate    float64 // samples a second, lately
 	Peers   int     // nodes at work, this one included if it computes
 	Threads int
+	Stage   int   // of a study, from 1; 0 for its last stage and for other jobs
 	Rows    []Row // the estimate so far
 }
 

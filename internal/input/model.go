@@ -19,11 +19,10 @@ func Model(spec string) (job.Model, error) {
 		return Builtin(spec)
 	}
 	model := job.Model{File: filepath.Base(match[1]), Function: match[2]}
-	if model.Function == "" {
-		model.Function = "sample"
-	}
 	var err error
-	model.Source, err = readText(match[1])
+	if model.Source, err = readText(match[1]); model.Function == "" {
+		model.Function = sim.EntryPoint(model.Source)
+	}
 	return model, err
 }
 

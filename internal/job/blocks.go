@@ -75,6 +75,8 @@ type jobBlock struct {
 	Series  []dagcbor.Link `cbor:"series"`
 	Samples uint64         `cbor:"samples"`
 	Quorum  Quorum         `cbor:"quorum,omitzero"`
+	Plan    Plan           `cbor:"plan,omitzero"`
+	Root    dagcbor.Link   `cbor:"root,omitzero"`
 }
 
 type seriesBlock struct {
@@ -90,6 +92,7 @@ type seriesBlock struct {
 	Stream    uint64                  `cbor:"stream"`
 	MaxSteps  uint64                  `cbor:"maxSteps"`
 	Numerics  int                     `cbor:"numerics"`
+	Stage     Stage                   `cbor:"stage,omitzero"`
 }
 
 // Named is a job with the CIDs that name it and its series.
@@ -108,6 +111,9 @@ func (j Job) Name() (*Named, error) {
 	}
 	named := &Named{Job: j}
 	root := jobBlock{header: newHeader(KindJob), Samples: j.Samples, Quorum: j.Quorum}
+	if root.Plan, root.Root = j.Plan, j.RootID(); j.Root != nil {
+		named.Blocks = slices.Clone(j.Root.Blocks)
+	}
 	for _, d := range j.Data() {
 		named.Blocks = append(named.Blocks, d.manifest)
 	}
@@ -128,7 +134,7 @@ func (j Job) Name() (*Named, error) {
 			header: newHeader(KindSeries),
 			File:   s.Model.File, Source: linkTo(s.Model.Source), Function: s.Model.Function, Modules: modules,
 			Params: mapParams(s.Params, spellFloat), Data: linksTo(s.Data), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
-			MaxSteps: s.MaxSteps, Numerics: s.Numerics,
+			MaxSteps: s.MaxSteps, Numerics: s.Numerics, Stage: s.Stage,
 		})
 		if err != nil {
 			return nil, fmt.Errorf("encoding a series: %w", err)
@@ -153,6 +159,10 @@ func Load(get Getter, id cid.Cid) (*Named, error) {
 		return nil, err
 	}
 	j := Job{Samples: root.Samples, Quorum: root.Quorum}
+	j.Plan = root.Plan
+	if j.Root, err = loadParent(get, root.Root); err != nil {
+		return nil, err
+	}
 	sources, data := map[dagcbor.Link]string{}, newDataReader(get)
 	for _, link := range root.Series {
 		series, err := loadSeries(get, link.Cid, sources, data)
@@ -211,7 +221,7 @@ func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string, reader 
 	return Series{
 		Model:  model,
 		Params: mapParams(s.Params, readFloat), Data: data, Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
-		MaxSteps: s.MaxSteps, Numerics: s.Numerics,
+		MaxSteps: s.MaxSteps, Numerics: s.Numerics, Stage: s.Stage,
 	}, nil
 }
 

@@ -25,6 +25,9 @@ type Job struct {
 	Samples uint64
 	// Quorum, unless it is zero, lets timing choose which samples count.
 	Quorum Quorum
+	Plan   Plan
+	// Root is the job that this one is a stage of, if any.
+	Root *Named
 }
 
 // A Quorum offers Offered equal packets, of which the first Needed to finish make up the job's samples.
@@ -66,7 +69,7 @@ func (j Job) Validate() error {
 	if len(j.Series) == 0 || len(j.Series) > MaxSeries {
 		return fmt.Errorf("a job has 1 to %d series, not %d", MaxSeries, len(j.Series))
 	}
-	if j.Samples == 0 || exceeds(j.Samples, uint64(len(j.Series))) {
+	if j.Samples == 0 && !j.Plan.Study || exceeds(j.Samples, uint64(len(j.Series))) {
 		return fmt.Errorf("a job has 1 to 2^62 samples, not %d at each of %d points", j.Samples, len(j.Series))
 	}
 	for _, series := range j.Series {
@@ -86,6 +89,9 @@ func (j Job) Validate() error {
 	}
 	if err := checkDataBytes(j.DataBytes()); err != nil {
 		return err
+	}
+	if j.HasStages() {
+		return j.validatePlan()
 	}
 	if j.HasQuorum() {
 		return j.validateQuorum()

@@ -33,4 +33,5 @@ type Series struct {
 	Stream    uint64
 	MaxSteps  uint64
 	Numerics  int
+	Stage     Stage
 }

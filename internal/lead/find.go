@@ -107,7 +107,7 @@ func (s *Service) findHere(id cid.Cid, exact bool) (*Found, error) {
 			}
 		}
 	}
-	if id == jobID {
+	if id == jobID || id == found.Job.RootID().Cid {
 		return found, nil
 	}
 	switch _, named, err := store.Load(s.Store.Get, id, found.Job); {

@@ -45,9 +45,10 @@ func (s *Service) Jobs(ctx context.Context) []Listing {
 		jobs = append(jobs, listing)
 	}
 	for _, record := range s.Store.Own() {
-		if !listed[record.Job.Cid] {
+		if !listed[record.Job.Cid] && !listed[record.Root.Cid] {
 			jobs = append(jobs, s.listRecord(ctx, record))
 		}
+		listed[record.Root.Cid] = record.Root.Defined() // the latest stage stands for them all
 	}
 	return jobs
 }
@@ -58,6 +59,9 @@ func (s *Service) listRecord(ctx context.Context, record store.Record) Listing {
 	listing := Listing{
 		Job: record.Job.String(), Name: record.Terms.Name, Model: record.Model, State: string(record.State),
 		Submitter: s.Self.Member().Name, Done: record.Done, Samples: record.Total,
+	}
+	if record.Root.Defined() {
+		listing.Job = record.Root.String()
 	}
 	if record.State != store.Running || s.Store.Led(record.Job.Cid) {
 		return listing

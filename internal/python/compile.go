@@ -26,6 +26,8 @@ type Source struct {
 	Function string
 	MaxSteps uint64 // how many passes of loops a sample may take
 	Files    Files  // nil if there are none
+	// Call, if the function is a study, chooses the stage to compile. It comes from a [Stage].
+	Call []byte
 }
 
 // Files gives a model the other files of its folder, by paths that have slashes.
@@ -48,6 +50,8 @@ type Model struct {
 	Program *ir.Program
 	Outputs []string // the names of the program's outputs
 	Params  []Param
+
+	containers map[string]container // in the result, by name
 }
 
 // A Param is a parameter and the value in force: an int64, float64, bool or string, or a []any that was given.
@@ -153,6 +157,9 @@ func (l *lowerer) compile(given map[string]any) (model *Model) {
 	settings := l.runMain(given)
 	function := l.modelFunction(l.main)
 	args, params := l.arguments(function, settings)
+	if l.source.Call != nil {
+		function, args = l.decodeCall(l.newScope(function, args), l.source.Call)
+	}
 	l.untilSettled(l.source.MaxSteps, func() {
 		l.context = context{pos: function.form.(closure).Pos}
 		model = l.finish(function, args)

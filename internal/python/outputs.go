@@ -16,25 +16,26 @@ type outputs struct {
 	names []string
 	cells map[string]cell
 	// structure says what each name that has been returned stands for, so that all returns agree.
-	structure map[string]string
+	structure  map[string]string
+	containers map[string]container
 }
 
 // finish lowers the call of the model's function and completes the program.
 func (l *lowerer) finish(function *record, args []value) *Model {
-	out := &outputs{cells: map[string]cell{}, structure: map[string]string{}}
+	out := &outputs{cells: map[string]cell{}, structure: map[string]string{}, containers: map[string]container{}}
 	f := l.newFrame(function.form.(closure), args)
 	f.onReturn = func(result value) { l.output(out, "", result, 0) }
 	if l.run(f); out.names == nil {
 		if l.failure != nil {
 			panic(l.failure)
 		}
-		panic(l.errorHere(mistaken, "%s never returns a number", l.source.Function))
+		panic(l.errorHere(mistaken, "%s never returns a number", function.form.(closure).Name))
 	}
 	values := make([]*ir.Value, len(out.names))
 	for i, name := range out.names {
 		values[i] = l.operand(out.cells[name].get())
 	}
-	return &Model{Program: l.b.Finish(values), Outputs: out.names}
+	return &Model{Program: l.b.Finish(values), Outputs: out.names, containers: out.containers}
 }
 
 // output sets the outputs that v holds. The whole result has the name "".
@@ -53,6 +54,7 @@ func (l *lowerer) output(out *outputs, name string, v value, depth int) {
 		}
 		labels, parts := l.parts(name, v)
 		l.agree(out, name, "("+strings.Join(slices.Sorted(slices.Values(labels)), ", ")+")")
+		out.containers[name] = l.containerOf(v, labels)
 		for i, part := range parts {
 			l.output(out, labels[i], part, depth+1)
 		}

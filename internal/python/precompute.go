@@ -22,6 +22,7 @@ const longStatement = 20_000
 type setupState struct {
 	statement int // counts them
 	patience  int // the work at which to give up folding it, or 0 for never
+	study     int // the number that a study's function runs under, after the module's statements, or 0
 }
 
 // tooLong, as a panic, gives up folding a statement.
@@ -29,6 +30,7 @@ type tooLong struct{}
 
 // noteChange records a write to something that an earlier statement may have made.
 func (l *lowerer) noteChange(madeBy int) {
+	l.keepModule(madeBy)
 	if madeBy != l.statement {
 		l.patience = 0
 	}

@@ -25,7 +25,10 @@ func eachModel(b *testing.B, f func(b *testing.B, series job.Series)) {
 		if err != nil {
 			b.Fatal(err)
 		}
-		model := job.Model{File: filepath.Base(path), Source: string(source), Function: "sample"}
+		model := job.Model{File: filepath.Base(path), Source: string(source), Function: EntryPoint(string(source))}
+		if model.Function != "sample" {
+			continue
+		}
 		b.Run(strings.TrimSuffix(model.File, ".py"), func(b *testing.B) { f(b, seriesOf(model)) })
 	}
 }

@@ -42,6 +42,7 @@ type Model struct {
 	file   string
 	source *python.Model
 	key    *rngstreams.Key
+	stage  job.Stage
 	// Counting each lane's steps costs time. The quick program does not, and serves for as long as
 	// no sample can have reached its limit.
 	quick, counting func() (laneProgram, error)
@@ -73,7 +74,9 @@ func CompileFor(series job.Series, isa string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModel(series.Model.File, source, keyOf(series), isa), nil
+	model := newModel(series.Model.File, source, keyOf(series), isa)
+	model.stage = series.Stage
+	return model, nil
 }
 
 func newModel(file string, source *python.Model, key rngstreams.Key, isa string) *Model {

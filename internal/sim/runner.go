@@ -31,7 +31,7 @@ const (
 
 // NewRunner returns a runner, which takes its memory when it first runs.
 func (m *Model) NewRunner() Witnessed {
-	return m.newRunner()
+	return recorded(m.newRunner())
 }
 
 func (m *Model) newRunner() *runner {

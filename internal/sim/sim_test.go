@@ -50,6 +50,9 @@ func TestNeitherBackEndNorCutsChangeATally(t *testing.T) {
 	const samples = 1500
 	for _, builtin := range Builtins() {
 		source, _ := Builtin(builtin.Name)
+		if source.Function != "sample" {
+			continue // package plan compares these
+		}
 		portable, err := CompileFor(seriesOf(source), rngstreams.Portable)
 		if err != nil {
 			t.Fatal(err)

@@ -63,6 +63,7 @@ type Status struct {
 type Record struct {
 	Status
 	Job         dagcbor.Link
+	Root        dagcbor.Link // of which the job is a stage
 	Model       string
 	Done, Total uint64
 	Saved       int64 // in Unix nanoseconds, only to order this home's own records
@@ -115,7 +116,7 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 		fresh = snapshot.own
 	}
 	r.Status, r.Model = status, snapshot.Job.Series[0].Model.File
-	r.Signature = snapshot.Signature
+	r.Signature, r.Root = snapshot.Signature, snapshot.Job.RootID()
 	r.Done, r.Total, r.Saved = snapshot.Samples, snapshot.Job.Total(), time.Now().UnixNano()
 
 	newest := snapshot.stored()

@@ -46,9 +46,13 @@ func (s *Store) forgetTrail(r Record) (err error) {
 }
 
 // JobOf returns the CID of the job that a job's or a checkpoint's CID stands for, even if the block
-// itself is damaged or pruned. The error wraps home.ErrNotFound if the home has never seen it.
+// itself is damaged or pruned. A job with stages stands for the latest of them.
+// The error wraps home.ErrNotFound if the home has never seen it.
 func (s *Store) JobOf(id cid.Cid) (cid.Cid, error) {
 	if data, err := s.Get(id); err == nil {
+		if job.IsRoot(data) {
+			return s.latestStage(id)
+		}
 		if job.KindOf(data) == job.KindJob {
 			return id, nil
 		}
@@ -69,4 +73,13 @@ func (s *Store) JobOf(id cid.Cid) (cid.Cid, error) {
 		}
 	}
 	return cid.Undef, fmt.Errorf("job or checkpoint %s: %w", id, home.ErrNotFound)
+}
+
+func (s *Store) latestStage(root cid.Cid) (cid.Cid, error) {
+	for _, r := range append(s.Own(), s.Copies()...) {
+		if r.Root.Cid == root {
+			return r.Job.Cid, nil
+		}
+	}
+	return cid.Undef, fmt.Errorf("a stage of job %s: %w", root, home.ErrNotFound)
 }

@@ -1,6 +1,7 @@
 package tally
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -79,7 +80,7 @@ func validate(data []byte) error {
 		}
 	}
 	r.require(len(r.rest) == 0, "bytes follow its end")
-	return r.err
+	return cmp.Or(r.err, validateRecords(data))
 }
 
 type header struct {
@@ -159,6 +160,7 @@ func (t *Tally) open() reader { return newReader(t.bytes()) }
 
 func newReader(data []byte) reader {
 	r := reader{rest: data}
+	r.packedRecords()
 	v := r.uvarint()
 	if r.err == nil && v != version && v != sketchedVersion {
 		return reader{err: fmt.Errorf("it has version %d, and this program reads up to version %d", v, sketchedVersion)}

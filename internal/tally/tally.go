@@ -88,5 +88,5 @@ func Merge(a, b *Tally) (*Tally, error) {
 		}
 		w.write(&w.moments)
 	}
-	return w.finish(), nil
+	return w.finish().WithRecords(joinRecords(a, b)), nil
 }
