@@ -118,8 +118,12 @@ func (r *Relay) report(t *taken) (last bool) {
 			failure = f
 		}
 	}
+	due := r.now-t.reported >= packetTime
+	if !due && !r.work.book.Covers(rest) {
+		return false
+	}
 	ready := r.cleared(rest)
-	if (ready != rest || !r.work.book.Covers(rest)) && r.now-t.reported < packetTime {
+	if !due && ready != rest {
 		return false
 	}
 	for {
@@ -129,6 +133,7 @@ func (r *Relay) report(t *taken) (last bool) {
 			if !ok {
 				break
 			}
+			r.remember(part.Range)
 			report.Parts, rest.First = append(report.Parts, part), part.End
 		}
 		report.Busy, report.Witness = r.spend(rest.First-t.rest.First), r.witness(report.Parts)
@@ -145,19 +150,6 @@ func (r *Relay) report(t *taken) (last bool) {
 	}
 }
 
-// cleared returns what of rest precedes every unreported part that is being replayed. The job could
-// end before a lie that had gone above was retracted.
-func (r *Relay) cleared(rest ledger.Range) ledger.Range {
-	if r.checks.auditor != nil {
-		for claim := range r.checks.auditor.Open() {
-			if claim.First < rest.End && r.work.book.Covers(claim.Range) {
-				rest.End = max(claim.First, rest.First)
-			}
-		}
-	}
-	return rest
-}
-
 // merged returns the longest finished part with which rest begins.
 func (r *Relay) merged(rest ledger.Range, grain uint64) (ledger.Part, bool) {
 	book := r.work.book
@@ -171,11 +163,13 @@ func (r *Relay) merged(rest ledger.Range, grain uint64) (ledger.Part, bool) {
 	sum := book.Sum(span)
 	if sum == nil {
 		// One leaf reaches beyond the span: the packet was trimmed, or overlaps an earlier one.
-		r.work.redo(book.Remove(span, func(ledger.Leaf) bool { return true }))
+		r.work.redo(book.Remove(span, everyLeaf))
 		return ledger.Part{}, false
 	}
 	return ledger.Part{Range: span, Tally: sum}, true
 }
+
+func everyLeaf(ledger.Leaf) bool { return true }
 
 // spend returns the thread time of samples that are being reported, at the average of those that
 // have been merged and not yet reported.
@@ -206,9 +200,6 @@ func (r *Relay) retire(done ledger.Range) {
 		r.withdraw(unwanted)
 	}
 	for _, span := range unwanted {
-		r.work.redo(r.work.book.Remove(span, func(leaf ledger.Leaf) bool {
-			_, _ = r.history.Add(leaf) // it was checked on its way into the book
-			return true
-		}))
+		r.work.redo(r.work.book.Remove(span, everyLeaf))
 	}
 }

@@ -38,3 +38,33 @@ func (r *Relay) Accounts() (account Account, ok bool) {
 	account, r.account = r.account, Account{}
 	return account, account.Traced || len(account.Retracted)+len(account.Caught) > 0
 }
+
+// cleared returns what of rest precedes the work of any member that has an unreported part in replay.
+// The job could end before a lie that had gone above was retracted.
+func (r *Relay) cleared(rest ledger.Range) ledger.Range {
+	if r.checks.settled() {
+		return rest
+	}
+	doubted := map[string]bool{}
+	for claim := range r.checks.auditor.Open() {
+		doubted[claim.Author] = doubted[claim.Author] || r.work.book.Covers(claim.Range)
+	}
+	for leaf := range r.work.book.Leaves(rest) {
+		if doubted[leaf.Shares[0].Author] {
+			return ledger.Range{First: rest.First, End: max(leaf.First, rest.First)}
+		}
+	}
+	return rest
+}
+
+// remember records who computed a part that is going above. If the samples have gone there before,
+// it is because the earlier result did not count.
+func (r *Relay) remember(span ledger.Range) {
+	if r.checks.auditor == nil {
+		return
+	}
+	r.history.Remove(span, func(leaf ledger.Leaf) bool { return span.Contains(leaf.Range) })
+	for leaf := range r.work.book.Leaves(span) {
+		_, _ = r.history.Add(leaf) // it was checked on its way into the book
+	}
+}
