@@ -70,7 +70,7 @@ func (s *Scheduler) audit(w *worker, part ledger.Part) {
 	if s.relay == nil {
 		size := s.config.Samples
 		if s.quorum == nil {
-			size = s.work.wanted.Len()
+			size = s.work.asked
 		}
 		outlook.Done, outlook.Probation = float64(s.work.book.Samples())/float64(size), probation
 	}

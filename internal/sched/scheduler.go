@@ -18,7 +18,7 @@ const (
 	longestPause   = 8 * time.Second
 )
 
-// A Scheduler hands out one series' samples until all that is wanted has been merged.
+// A Scheduler hands out samples until all that is wanted has been merged.
 //
 // Each wanted sample is at all times done, free, or owed by a packet.
 type Scheduler struct {
@@ -68,6 +68,7 @@ func New(config Config, book *ledger.Ledger, now time.Duration) *Scheduler {
 
 // Want asks for the samples of r, unless the ledger has them. The lowest are handed out first.
 func (s *Scheduler) Want(r ledger.Range) {
+	s.work.asked += r.Len() - s.work.wanted.Inside(r).Len()
 	s.work.wanted.Add(r)
 	s.work.release(r)
 }

@@ -1,11 +1,17 @@
 package sched
 
-import "github.com/montemesh/montemesh/internal/ledger"
+import (
+	"slices"
 
-// work is all that the scheduler knows of one series.
+	"github.com/montemesh/montemesh/internal/ledger"
+)
+
+// work is all that the scheduler knows of the samples.
 type work struct {
 	book   *ledger.Ledger
 	wanted ledger.Set
+	// asked counts the samples that have been asked for.
+	asked uint64
 	// free is wanted, not done, and owed by no packet.
 	free    ledger.Set
 	failure *Failure
@@ -47,7 +53,8 @@ func (w *work) complete() bool {
 	if len(w.free) > 0 {
 		return false
 	}
-	for _, r := range w.wanted {
+	// The last ranges are the likeliest to be unfinished, and a sweep has thousands.
+	for _, r := range slices.Backward(w.wanted) {
 		if !w.book.Covers(r) {
 			return false
 		}
