@@ -18,15 +18,6 @@ type avx2 struct {
 
 const vectorBytes = 32
 
-// copiesFor returns how many vectors a pass of a kernel's loop takes. A short kernel needs four to
-// hide its instructions' latency. A long one has work enough, and too few registers for four.
-func copiesFor(instructions int) int {
-	if instructions < 80 {
-		return 4
-	}
-	return 2
-}
-
 // The general registers of a kernel. It is given the frame, the workspace in scratchReg, and the count.
 const (
 	frameReg, scratchReg, controlReg, countReg = x86.DI, x86.SI, x86.DX, x86.CX
@@ -121,7 +112,7 @@ type action struct {
 }
 
 func (e *emitter) emitKernel(ahead, rest []*instruction, buffered int) {
-	e.copies = copiesFor(len(ahead) + len(rest))
+	e.copies = copiesFor(ahead, rest)
 	asm, passBytes := e.asm, int32(e.copies*vectorBytes)
 	bufferSize := buffered * int(passBytes)
 	var w workspace

@@ -60,6 +60,22 @@ func (in *instruction) timing() (unit, int) {
 	return anyPipe, 1
 }
 
+// copiesFor returns how many vectors a pass of a kernel's loop takes. A short kernel, or one long
+// chain, needs four to hide its instructions' latency. Others have work enough, and too few
+// registers for four.
+func copiesFor(ahead, rest []*instruction) int {
+	done, longest := make(map[*instruction]int, len(rest)), 0
+	for _, in := range rest {
+		_, latency := in.timing()
+		done[in] = max(done[in.args[0]], done[in.args[1]], done[in.args[2]]) + latency
+		longest = max(longest, done[in])
+	}
+	if size := len(ahead) + len(rest); size < 80 || longest > size*5/4 {
+		return 4
+	}
+	return 2
+}
+
 // A scheduler orders actions as a simple CPU would run them, cycle by cycle. A real one then finds
 // them ready as it meets them, and its short queues stay clear.
 type scheduler struct {
