@@ -13,6 +13,7 @@
 package lanes
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/montemesh/montemesh/internal/ir"
@@ -43,6 +44,12 @@ type step struct {
 	ends     bool // lanes leave their outputs here
 }
 
+// Beyond these limits, lanes would be spread too thinly or take too much memory.
+const maxRegions, maxFrameBytes = 600, 128 << 20
+
+// ErrUnsuited says that a program had better be run one sample at a time.
+var ErrUnsuited = errors.New("the program has too many branches, variables or words of memory for lanes")
+
 // Compile prepares the optimised program p to draw from key. isa is as [rngstreams.ISA] names it.
 func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 	switch isa {
@@ -57,8 +64,14 @@ func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 
 func compile(p *ir.Program, key *rngstreams.Key, back backEnd) (*Program, error) {
 	f := divide(p)
+	if len(f.regions) > maxRegions {
+		return nil, ErrUnsuited
+	}
 	f.findLiveVariables()
 	slots, slotCount := f.assignSlots()
+	if len(f.regions)*slotCount*stride*8 > maxFrameBytes {
+		return nil, ErrUnsuited
+	}
 	program := &Program{slots: slotCount, seated: f.seat != nil}
 	for _, output := range p.Outputs {
 		program.skippable = append(program.skippable, output.Range.NaN)

@@ -1,8 +1,6 @@
 package scalar
 
 import (
-	"slices"
-
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/x86"
 	"github.com/montemesh/montemesh/rngstreams"
@@ -204,22 +202,36 @@ func (g *generator) movesOf(exit *ir.Exit) []pendingMove {
 	return moves
 }
 
-// emitMoves makes the moves as if at once.
+// emitMoves makes the moves as if at once: each waits for those that read its target.
 func (g *generator) emitMoves(moves []pendingMove) {
-	spoils := func(m, other pendingMove) bool {
-		return m.to == other.from && (m.typ == ir.Float) == (other.typ == ir.Float)
+	type location struct {
+		x86.Operand
+		float bool
 	}
-	for len(moves) > 0 {
-		i := slices.IndexFunc(moves, func(m pendingMove) bool {
-			return !slices.ContainsFunc(moves, func(other pendingMove) bool { return spoils(m, other) })
-		})
-		if i < 0 { // only cycles are left, and a copy breaks one
-			g.move(moves[0].typ, state(argumentWord), moves[0].from)
-			moves[0].from = state(argumentWord)
-			continue
+	readers := map[location][]int{}
+	for i, m := range moves {
+		from := location{m.from, m.typ == ir.Float}
+		readers[from] = append(readers[from], i)
+	}
+	begun, done := make([]bool, len(moves)), make([]bool, len(moves))
+	var emit func(i int)
+	emit = func(i int) {
+		begun[i] = true
+		for _, j := range readers[location{moves[i].to, moves[i].typ == ir.Float}] {
+			if !begun[j] {
+				emit(j)
+			} else if !done[j] { // a cycle, which a copy breaks
+				g.move(moves[j].typ, state(argumentWord), moves[j].from)
+				moves[j].from = state(argumentWord)
+			}
 		}
 		g.move(moves[i].typ, moves[i].to, moves[i].from)
-		moves = slices.Delete(moves, i, i+1)
+		done[i] = true
+	}
+	for i := range moves {
+		if !begun[i] {
+			emit(i)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/montemesh/montemesh/internal/ir"
@@ -34,6 +35,30 @@ func TestRandomProgramsEndAsInTheInterpreter(t *testing.T) {
 				t.Errorf("program %d, sample %d: got %v, want %v", seed, sample, got, want)
 				break
 			}
+		}
+	}
+}
+
+func TestVariablesThatSwapPlaces(t *testing.T) {
+	const variables, passes = 40, 7
+	b := ir.NewBuilder(100)
+	initial := []*ir.Value{b.Int(0)}
+	for i := range variables {
+		initial = append(initial, b.Float(float64(i)))
+	}
+	header, v := b.Loop(initial)
+	again, done := b.Branch(b.Op(ir.Less, v[0], b.Int(passes)))
+	b.Enter(again)
+	b.Charge(b.Int(1), 1)
+	b.Repeat(header, slices.Concat([]*ir.Value{b.Op(ir.Add, v[0], b.Int(1))}, v[3:], v[1:3]))
+	b.Enter(done)
+	outputs, err := newMachine(t, b.Finish(v[1:]), new(rngstreams.NewKey(1, 0))).Run(t.Context(), 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, got := range outputs {
+		if want := float64((i + 2*passes) % variables); got != want {
+			t.Errorf("variable %d is %v, want %v", i, got, want)
 		}
 	}
 }

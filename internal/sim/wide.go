@@ -42,16 +42,18 @@ func (r *runner) runWide(ctx context.Context, first, end uint64) (err error) {
 		case !errors.Is(err, errCramped):
 			return err
 		case r.scalar.Reserved() > lanes.MaxMemory:
-			r.narrow, r.lanes = math.MaxUint64, nil
-			r.totals.Reset()
-			return r.runNarrow(ctx, first, end)
+			err = lanes.ErrUnsuited
 		default:
 			r.memory, err = r.scalar.Reserved(), nil
 			r.lanes.SetMemory(r.memory)
 		}
 		r.totals.Reset()
 	}
-	return err
+	if !errors.Is(err, lanes.ErrUnsuited) {
+		return err
+	}
+	r.narrow, r.lanes = math.MaxUint64, nil
+	return r.runNarrow(ctx, first, end)
 }
 
 func (r *runner) useLanes(compile func() (laneProgram, error)) error {
