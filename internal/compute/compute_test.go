@@ -23,13 +23,19 @@ type sleeper struct {
 }
 
 func (s *sleeper) Run(ctx context.Context, first, end uint64) (*tally.Tally, error) {
-	select {
-	case <-time.After(time.Duration(end-first) * time.Millisecond):
-		return nil, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	for range end - first {
+		select {
+		case <-time.After(time.Millisecond):
+		case <-ctx.Done():
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
 	}
+	return nil, nil
 }
+
+func (s *sleeper) Witness() uint64 { return 0 }
 
 func (s *sleeper) report(r sched.Report, _ int) {
 	s.mu.Lock()
@@ -53,7 +59,7 @@ func (s *sleeper) counts() (samples uint64, closed int) {
 func start(t *testing.T, m *Machine, submitter string, priority, packets int, grain uint64) *sleeper {
 	s := &sleeper{}
 	s.Queue = m.Open(Config{
-		Submitter: submitter, Priority: priority, NewRunner: func() sim.Runner { return s },
+		Submitter: submitter, Priority: priority, NewRunner: func() sim.Witnessed { return s },
 		Report: s.report, Resized: func() {}, Broken: func(err error) { t.Error(err) },
 	})
 	t.Cleanup(s.Close)
@@ -101,6 +107,21 @@ func TestShortJobGetsAheadOfALongOneButSavesUpLittle(t *testing.T) {
 		after, _ := long.counts()
 		if _, closed := short.counts(); closed != 16 || after-before < 1500 {
 			t.Errorf("after 2 s, %d of its 16 packets are done, and the long job has computed %d samples", closed, after-before)
+		}
+	})
+}
+
+func TestEndlessPartHoldsUpNoOtherJob(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := NewMachine(1)
+		endless := start(t, m, "ada", 0, 0, 0)
+		endless.Take(sched.Packet{Range: ledger.Range{End: 1 << 40}, Grain: 1 << 40, Step: 1 << 40})
+		time.Sleep(time.Second)
+		short := start(t, m, "bo", 0, 8, 16) // a second
+		time.Sleep(2 * time.Second)
+		_, handedBack := endless.counts()
+		if _, closed := short.counts(); closed != 8 || handedBack != 0 {
+			t.Errorf("the short job finished %d packets of 8, and the endless one dropped %d", closed, handedBack)
 		}
 	})
 }

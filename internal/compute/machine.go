@@ -1,8 +1,9 @@
 // Package compute runs packets on this machine's threads, and shares the threads between jobs.
 //
 // Each job has a Queue with a goroutine for each thread, and a goroutine computes only while it
-// has one of the Machine's turns. It offers its turn to the others after each part of a packet, so
-// a job is pre-empted at a checkpoint and loses nothing. Everything here is safe for concurrent use.
+// has one of the Machine's turns. It offers its turn to the others after each part of a packet, and
+// pauses in a part that goes on, so a pre-empted job loses nothing and an endless one holds up none.
+// Everything here is safe for concurrent use.
 package compute
 
 import (
@@ -10,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -20,6 +22,8 @@ const credit = 250 * time.Millisecond
 // A Machine has threads to share. Each submitter gets an equal share, which goes to its jobs of the
 // highest priority, equally.
 type Machine struct {
+	contended atomic.Bool // some turn is waiting
+
 	mu         sync.Mutex
 	threads    int
 	taken      int
@@ -39,13 +43,6 @@ type share struct {
 	used      time.Duration
 	submitter *submitter
 	priority  int
-}
-
-// A turn is one goroutine's right to compute.
-type turn struct {
-	share   *share
-	held    bool
-	granted chan struct{}
 }
 
 // NewMachine returns a machine with so many threads.
@@ -88,47 +85,6 @@ func (m *Machine) remove(q *Queue) {
 	delete(m.queues, q)
 }
 
-// take gives up the turn, if it is held, and waits for it again. It fails if stop is closed first.
-func (m *Machine) take(t *turn, used time.Duration, stop <-chan struct{}) bool {
-	m.mu.Lock()
-	m.settle(t, used)
-	m.waiting = append(m.waiting, t)
-	m.grant()
-	m.mu.Unlock()
-	select {
-	case <-t.granted:
-		return true
-	case <-stop:
-		m.release(t, 0)
-		return false
-	}
-}
-
-// release gives up the turn, or the wait for it.
-func (m *Machine) release(t *turn, used time.Duration) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.waiting = slices.DeleteFunc(m.waiting, func(other *turn) bool { return other == t })
-	select {
-	case <-t.granted:
-	default:
-	}
-	m.settle(t, used)
-	m.grant()
-}
-
-// settle charges for a turn and frees it.
-func (m *Machine) settle(t *turn, used time.Duration) {
-	if t.held {
-		t.held = false
-		m.taken--
-	}
-	job, owner := t.share, t.share.submitter
-	most := credit * time.Duration(max(m.threads, 1))
-	job.used = max(job.used+used, owner.level-most)
-	owner.used = max(owner.used+used, m.level-most)
-}
-
 // grant gives the free turns to those that have had the least.
 func (m *Machine) grant() {
 	for m.taken < max(m.threads, 1) && len(m.waiting) > 0 {
@@ -148,6 +104,7 @@ func (m *Machine) grant() {
 		t.held = true
 		t.granted <- struct{}{}
 	}
+	m.contended.Store(len(m.waiting) > 0)
 }
 
 func (s *share) before(other *share) bool {

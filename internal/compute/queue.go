@@ -43,7 +43,7 @@ type Queue struct {
 // A thread is a goroutine of a queue. The queue's lock guards its packet.
 type thread struct {
 	turn    turn
-	used    time.Duration // since the turn was last charged
+	busyFor time.Duration // with the last part
 	runner  sim.Witnessed
 	retired bool
 
@@ -52,6 +52,7 @@ type thread struct {
 	progress  sched.Progress
 	ctx       context.Context
 	interrupt context.CancelFunc
+	yielding  context.Context // ctx, as the runner sees it
 }
 
 // Open returns an empty queue, which must be closed.
@@ -79,7 +80,7 @@ func (q *Queue) Take(packet sched.Packet) (waiting int) {
 // staff starts threads for the packets that no idle one will take.
 func (q *Queue) staff() {
 	for len(q.threads) < q.size && q.idle < len(q.packets) {
-		t := &thread{turn: turn{share: q.share, granted: make(chan struct{}, 1)}}
+		t := &thread{turn: turn{machine: q.machine, share: q.share, granted: make(chan struct{}, 1)}}
 		q.threads = append(q.threads, t)
 		q.idle++
 		q.running.Go(func() { q.work(t) })
@@ -157,22 +158,17 @@ func (q *Queue) work(t *thread) {
 	defer q.mu.Unlock()
 	for !t.retired {
 		if len(q.packets) == 0 {
-			q.rest(t)
+			t.turn.release()
 			q.changed.Wait()
 			continue
 		}
 		q.begin(t)
 		q.compute(t)
 	}
-	q.rest(t)
+	t.turn.release()
 	if t.interrupt != nil {
 		t.interrupt()
 	}
-}
-
-func (q *Queue) rest(t *thread) {
-	q.machine.release(&t.turn, t.used)
-	t.used = 0
 }
 
 func (q *Queue) begin(t *thread) {
@@ -181,6 +177,7 @@ func (q *Queue) begin(t *thread) {
 	q.idle--
 	if t.ctx == nil || t.ctx.Err() != nil {
 		t.ctx, t.interrupt = context.WithCancel(context.Background())
+		t.yielding = &yielding{t.ctx, &t.turn}
 	}
 }
 
@@ -194,7 +191,7 @@ func (q *Queue) compute(t *thread) {
 			t.progress.Fail(failed.Sample, failed)
 		} else if err != nil {
 			break
-		} else if t.progress.Add(result, t.runner.Witness(), t.used) {
+		} else if t.progress.Add(result, t.runner.Witness(), t.busyFor) {
 			q.report(t.progress.Report())
 		}
 	}
@@ -205,13 +202,12 @@ func (q *Queue) compute(t *thread) {
 }
 
 func (q *Queue) run(t *thread, first, end uint64) (*tally.Tally, error) {
-	granted := q.machine.take(&t.turn, t.used, t.ctx.Done())
-	if t.used = 0; !granted {
+	if !t.turn.take(t.ctx.Done()) {
 		return nil, t.ctx.Err()
 	}
-	start := time.Now()
-	result, err := t.runner.Run(t.ctx, first, end)
-	t.used = time.Since(start)
+	before := t.turn.used()
+	result, err := t.runner.Run(t.yielding, first, end)
+	t.busyFor = t.turn.used() - before
 	if failed := (*sim.SampleError)(nil); err != nil && t.ctx.Err() == nil && !errors.As(err, &failed) {
 		q.config.Broken(err)
 	}

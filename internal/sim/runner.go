@@ -16,7 +16,8 @@ import (
 // A Runner computes ranges of a series.
 type Runner interface {
 	// Run returns the tally of the samples from first up to end, the lowest *SampleError among
-	// them, or ctx's error.
+	// them, or ctx's error. It calls ctx.Err about every millisecond, on the caller's goroutine, and
+	// may be kept waiting there.
 	Run(ctx context.Context, first, end uint64) (*tally.Tally, error)
 }
 
