@@ -31,7 +31,8 @@ func (b Bundle) Get(id cid.Cid) ([]byte, error) {
 // ReceiveBundle adds Blocks to the bundle until another message comes, and returns that.
 func (c *Conn) ReceiveBundle(bundle Bundle) (Message, error) {
 	const overhead = 128 // so that empty blocks count too
-	for size := 0; size <= MaxBundleBytes; {
+	defer func() { c.bundled = 0 }()
+	for c.bundled <= MaxBundleBytes {
 		m, err := c.Next()
 		sent, ok := m.(*Block)
 		if !ok {
@@ -42,7 +43,7 @@ func (c *Conn) ReceiveBundle(bundle Bundle) (Message, error) {
 			name = dagcbor.Raw
 		}
 		bundle[name(sent.Data).CID] = sent.Data
-		size += len(sent.Data) + overhead
+		c.bundled += len(sent.Data) + overhead
 	}
 	return nil, fmt.Errorf("the peer sent over %d bytes of blocks", MaxBundleBytes)
 }

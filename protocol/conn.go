@@ -40,7 +40,13 @@ type Stream interface {
 // Any goroutine may send. One goroutine receives, and calls Close when it has done.
 type Conn struct {
 	stream Stream
-	unread []byte
+
+	// These belong to the receiver.
+	unread             []byte
+	allowance          *Allowance
+	bundled, accounted int // bytes
+	paced              int // messages since window
+	window             time.Time
 
 	mu      sync.Mutex
 	unsent  []byte
@@ -53,7 +59,10 @@ type Conn struct {
 
 // NewConn takes over a stream, and sends Alive on it whenever it has sent nothing for pulse.
 func NewConn(stream Stream, pulse time.Duration) *Conn {
-	c := &Conn{stream: stream, due: time.NewTimer(pulse), wake: make(chan struct{}, 1), written: make(chan struct{})}
+	c := &Conn{
+		stream: stream, allowance: &Allowance{},
+		due: time.NewTimer(pulse), wake: make(chan struct{}, 1), written: make(chan struct{}),
+	}
 	go c.write(pulse)
 	return c
 }
@@ -94,6 +103,8 @@ func (c *Conn) Abort() { _ = c.stream.Reset() }
 // Close ends the stream and waits, briefly, for the peer to do the same. A process that exits after
 // that loses no message.
 func (c *Conn) Close() {
+	c.unread, c.bundled = nil, 0
+	_ = c.account() // it can only fall
 	c.End()
 	<-c.written
 	_ = c.stream.SetReadDeadline(time.Now().Add(linger)) // if the stream is broken, so is the read
@@ -160,6 +171,7 @@ func (c *Conn) Receive() (Message, error) {
 			return nil, bye
 		}
 		if m != nil || err != nil {
+			c.pace()
 			return m, err
 		}
 		if err := c.read(); err != nil {
@@ -201,7 +213,7 @@ func (c *Conn) read() error {
 	n, err := c.stream.Read(c.unread[len(c.unread):cap(c.unread)])
 	c.unread = c.unread[:len(c.unread)+n]
 	if n > 0 {
-		return nil
+		return c.account()
 	}
 	return err
 }

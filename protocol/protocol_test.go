@@ -22,7 +22,7 @@ func TestWorkMessagesKeepTheirBytes(t *testing.T) {
 	for want, m := range map[string]Message{
 		"0e0a85071904001908001004":         &Assign{Packet: 7, First: 1024, End: 2048, Grain: 16, Step: 4},
 		"0f03820700":                       &Trim{Packet: 7},
-		"100e8507818300014278791903e8f5f6": &Report{Packet: 7, Parts: []Part{{End: 1, Tally: []byte("xy")}}, Busy: 1000, Last: true},
+		"100f8607818300014278791903e800f5f6": &Report{Packet: 7, Parts: []Part{{End: 1, Tally: []byte("xy")}}, Busy: 1000, Last: true},
 	} {
 		data := Append(nil, m)
 		if got := hex.EncodeToString(data); got != want {
@@ -145,6 +145,37 @@ func TestFrozenPeerStallsNoSender(t *testing.T) {
 		}
 		if _, err := near.Next(); !errors.Is(err, os.ErrDeadlineExceeded) || time.Since(start) != Silence {
 			t.Errorf("got %v after %v", err, time.Since(start))
+		}
+	})
+}
+
+func TestFloodIsReadAtTheRateLimit(t *testing.T) {
+	inBubble(t, func(t *testing.T, near, far *Conn, _ *pipe) {
+		start := time.Now()
+		for range MaxMessageRate / 10 {
+			near.Send(&Want{})
+		}
+		near.End()
+		for _, err := far.Next(); err == nil; _, err = far.Next() {
+		}
+		if took := time.Since(start); took < 80*time.Millisecond || took > 100*time.Millisecond {
+			t.Errorf("a tenth of a second's messages took %v", took)
+		}
+	})
+}
+
+func TestStreamsOfOneMemberShareItsAllowance(t *testing.T) {
+	inBubble(t, func(t *testing.T, near, far *Conn, _ *pipe) {
+		var allowance Allowance
+		const others = MaxPendingBytes - 50_000
+		allowance.pending.Store(others)
+		far.Share(&allowance)
+		near.Send(&Block{Data: make([]byte, 30_000)}, &Block{Data: make([]byte, 30_001)}, &Welcome{})
+		if _, err := far.ReceiveBundle(Bundle{}); err == nil || !strings.Contains(err.Error(), "under way") {
+			t.Errorf("got %v", err)
+		}
+		if far.Close(); allowance.pending.Load() != others {
+			t.Errorf("a closed stream still has %d bytes pending", allowance.pending.Load()-others)
 		}
 	})
 }

@@ -5,10 +5,13 @@ import (
 	"sync"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/multiformats/go-multiaddr"
+	"golang.org/x/time/rate"
 
+	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/protocol"
 )
@@ -16,21 +19,35 @@ import (
 // farewell is how long a node that is closing waits for its last messages to arrive.
 const farewell = 250 * time.Millisecond
 
+// A home may open so many streams a second, and so many at once. One home may be a whole cluster.
+const (
+	streamRate  = 500
+	streamBurst = 4000
+)
+
+// A visitor is the load that one home has put on this node.
+type visitor struct {
+	streams   *rate.Limiter
+	allowance protocol.Allowance
+}
+
 // A Link carries the protocol's messages over a mesh, and owns the goroutines that do so.
 type Link struct {
 	Mesh *mesh.Mesh
 
-	ctx     context.Context
-	stop    context.CancelFunc
-	mu      sync.Mutex
-	closed  bool
-	running sync.WaitGroup
+	visitors *lru.Cache[member.ID, *visitor]
+	ctx      context.Context
+	stop     context.CancelFunc
+	mu       sync.Mutex
+	closed   bool
+	running  sync.WaitGroup
 }
 
 // NewLink takes over a mesh.
 func NewLink(m *mesh.Mesh) *Link {
 	ctx, stop := context.WithCancel(context.Background())
-	return &Link{Mesh: m, ctx: ctx, stop: stop}
+	visitors, _ := lru.New[member.ID, *visitor](maxEntries) // only a size below 1 is an error
+	return &Link{Mesh: m, visitors: visitors, ctx: ctx, stop: stop}
 }
 
 // Go runs f on a goroutine that Close waits for. Once Close has begun, f's context has ended.
@@ -46,12 +63,28 @@ func (l *Link) Go(f func(context.Context)) {
 
 // Handle serves a protocol. The Conn is closed when the handler returns.
 func (l *Link) Handle(id string, pulse time.Duration, handler func(context.Context, mesh.Peer, *protocol.Conn)) {
-	l.Mesh.Handle(id, func(from mesh.Peer, stream network.Stream) {
+	l.Accept(id, pulse, func(from mesh.Peer, conn *protocol.Conn) {
 		l.Go(func(ctx context.Context) {
-			conn := protocol.NewConn(stream, pulse)
 			defer conn.Close()
 			handler(ctx, from, conn)
 		})
+	})
+}
+
+// Accept is Handle for a handler that sees to closing the Conn.
+func (l *Link) Accept(id string, pulse time.Duration, handler func(mesh.Peer, *protocol.Conn)) {
+	l.Mesh.Handle(id, func(from mesh.Peer, stream network.Stream) {
+		v := &visitor{streams: rate.NewLimiter(streamRate, streamBurst)}
+		if earlier, met, _ := l.visitors.PeekOrAdd(from.Member.ID, v); met {
+			v = earlier
+		}
+		if !v.streams.Allow() {
+			_ = stream.Reset() // it is refused either way
+			return
+		}
+		conn := protocol.NewConn(stream, pulse)
+		conn.Share(&v.allowance)
+		handler(from, conn)
 	})
 }
 

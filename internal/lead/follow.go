@@ -8,8 +8,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/libp2p/go-libp2p/core/network"
-
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/crew"
 	"github.com/montemesh/montemesh/internal/dagcbor"
@@ -189,8 +187,8 @@ func (r *run) seek(ctx context.Context, patience time.Duration) (store.State, *l
 }
 
 // serveHold holds a job for the lead that asks, until the job ends.
-func (s *Service) serveHold(from mesh.Peer, stream network.Stream) {
-	lead := &leadStream{feed: s.newFeed(protocol.NewConn(stream, protocol.Pulse)), peer: from}
+func (s *Service) serveHold(from mesh.Peer, conn *protocol.Conn) {
+	lead := &leadStream{feed: s.newFeed(conn), peer: from}
 	var err error
 	if !s.Holder || !from.Member.Role.CanSubmit() {
 		err = errors.New("this node holds no jobs for that member")

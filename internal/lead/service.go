@@ -69,7 +69,7 @@ func Start(config Config) *Service {
 		s.Link.Handle(protocol.Work, protocol.Pulse, s.Host.Desk.Serve)
 		s.Link.Handle(protocol.Watch, protocol.Pulse, s.serveWatch)
 		s.Link.Handle(protocol.Recall, protocol.Pulse, s.serveRecall)
-		s.Link.Mesh.Handle(protocol.Hold, s.serveHold)
+		s.Link.Accept(protocol.Hold, protocol.Pulse, s.serveHold)
 	}
 	if s.Holder {
 		s.spawn(s.holdAgain)

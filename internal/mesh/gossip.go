@@ -6,15 +6,24 @@ import (
 	"fmt"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/protocol"
+	"golang.org/x/time/rate"
 
 	"github.com/montemesh/montemesh/internal/dagcbor"
+	"github.com/montemesh/montemesh/internal/member"
 )
 
 // MaxMessage is the most bytes that one Publish may carry.
 const MaxMessage = 64 << 10
+
+// One home's gossip is passed on at so many messages a second, after so many at once.
+const (
+	gossipRate  = 100
+	gossipBurst = 1000
+)
 
 // Message is something that another member published.
 type Message struct {
@@ -31,6 +40,7 @@ type rumour struct {
 }
 
 func newGossip(m *Mesh) (*pubsub.PubSub, error) {
+	m.gossipers, _ = lru.New[member.ID, *rate.Limiter](maxEntries) // only a size below 1 is an error
 	// Messages are rare and neighbours few, so each goes to every subscribed
 	// neighbour. Grafting would make a new link wait for a heartbeat, pruning would
 	// cut off those whose only link is to us, and heartbeats are most of what an
@@ -72,7 +82,7 @@ func (m *Mesh) Subscribe(name string, handler func(Message)) (*Topic, error) {
 	return t, nil
 }
 
-// validate passes on only what a member in good standing wrote.
+// validate passes on only what a member in good standing wrote, and not too much of it.
 func (m *Mesh) validate(_ context.Context, _ peer.ID, raw *pubsub.Message) bool {
 	if raw.GetFrom() == m.ID() {
 		return true
@@ -82,10 +92,15 @@ func (m *Mesh) validate(_ context.Context, _ peer.ID, raw *pubsub.Message) bool 
 		return false
 	}
 	author, err := m.checkCard(r.Card, raw.GetFrom())
-	if err == nil {
-		raw.ValidatorData = Message{From: author, Data: r.Data}
+	if err != nil {
+		return false
 	}
-	return err == nil
+	pace := rate.NewLimiter(gossipRate, gossipBurst)
+	if earlier, met, _ := m.gossipers.PeekOrAdd(author.Member.ID, pace); met {
+		pace = earlier
+	}
+	raw.ValidatorData = Message{From: author, Data: r.Data}
+	return pace.Allow()
 }
 
 func (t *Topic) read(ctx context.Context, handler func(Message)) {

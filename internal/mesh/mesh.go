@@ -19,11 +19,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	pubsub "github.com/libp2p/go-libp2p-pubsub"
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
 	"github.com/libp2p/go-libp2p/core/protocol"
 	ma "github.com/multiformats/go-multiaddr"
+	"golang.org/x/time/rate"
 
 	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/member"
@@ -63,12 +65,13 @@ type Config struct {
 
 // Mesh is one process's place in a swarm.
 type Mesh struct {
-	cfg    Config
-	swarm  member.SwarmID
-	host   *libp2pHost
-	gossip *pubsub.PubSub
-	book   *book
-	events *eventQueue
+	cfg       Config
+	swarm     member.SwarmID
+	host      *libp2pHost
+	gossip    *pubsub.PubSub
+	gossipers *lru.Cache[member.ID, *rate.Limiter]
+	book      *book
+	events    *eventQueue
 
 	ctx      context.Context
 	cancel   context.CancelFunc

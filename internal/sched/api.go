@@ -27,6 +27,8 @@ const (
 	Pulse = 200 * time.Millisecond
 	// MaxParts is the most parts in one report.
 	MaxParts = 64
+	// reportBytes is the size at which a report takes no more parts, so that it fits one message.
+	reportBytes = 4 << 20
 	// MaxThreads is the most threads that one worker may stand for.
 	MaxThreads = 1 << 24
 )
@@ -66,6 +68,11 @@ type Report struct {
 	Last bool
 	// Failure is set when a sample of the packet failed.
 	Failure *Failure
+}
+
+func (r *Report) full() bool {
+	n := len(r.Parts)
+	return n == MaxParts || n > 0 && n*r.Parts[n-1].Tally.Size() >= reportBytes
 }
 
 // A Failure is a sample that the model cannot compute.

@@ -68,7 +68,7 @@ func (p *Progress) Add(t *tally.Tally, witness uint64, elapsed time.Duration) (d
 	}
 	ahead := float64(elapsed) * float64(p.rest.Len()) / float64(p.current.Len())
 	early := !p.reported && p.report.Busy >= firstReport && ahead > float64(2*packetTime)
-	return early || p.report.Busy >= packetTime || len(p.report.Parts) == MaxParts
+	return early || p.report.Busy >= packetTime || p.report.full()
 }
 
 // Fail ends the packet at a sample that failed.

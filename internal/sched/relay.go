@@ -128,7 +128,7 @@ func (r *Relay) report(t *taken) (last bool) {
 	}
 	for {
 		report := Report{Packet: t.ID}
-		for len(report.Parts) < MaxParts && rest.First < ready.End {
+		for !report.full() && rest.First < ready.End {
 			part, ok := r.merged(rest.Intersect(ready), t.Grain)
 			if !ok {
 				break
@@ -144,7 +144,7 @@ func (r *Relay) report(t *taken) (last bool) {
 		if report.Last || len(report.Parts) > 0 {
 			r.reports = append(r.reports, report)
 		}
-		if report.Last || len(report.Parts) < MaxParts {
+		if report.Last || !report.full() {
 			return report.Last
 		}
 	}
