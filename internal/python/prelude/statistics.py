@@ -1,7 +1,8 @@
 """Python's statistics module. Means and spreads are always floats, and exact only to rounding."""
 
-import libm_pairs as _pairs
 import math as _math
+
+import libm_pairs as _pairs
 import operators as _operators
 import tails as _tails
 from intrinsics import fabs, new, select

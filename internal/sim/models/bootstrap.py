@@ -3,10 +3,11 @@
 import numpy as np
 
 
-def sample(rng, data=(1, 2, 3, 4, 5, 6, 7, 8, 9, 10), statistic="mean"):
-    """Add --quantiles 0.025,0.975 for a percentile interval."""
+def sample(rng, data=(1, 2, 3, 4, 5, 6, 7, 8, 9, 10), column="", statistic="mean"):
+    """data is an array, or with column a table. Add --quantiles 0.025,0.975 for a percentile interval."""
     assert statistic in ("mean", "median", "sd"), "statistic is mean, median or sd"
-    resample = rng.choice(data, size=len(data))
+    values = data[column] if column else data
+    resample = rng.choice(values, size=len(values))
     if statistic == "mean":
         return resample.mean()
     return np.median(resample) if statistic == "median" else resample.std(ddof=1)
