@@ -16,6 +16,7 @@ type loop struct {
 	count value
 	test  func() outcome
 	body  func(index value)
+	whole bool // not to be split
 
 	site site
 	done *label
@@ -26,6 +27,7 @@ type plan struct {
 	carried     []carried
 	count       value // that unroll was chosen for
 	unroll      int   // copies of the body in each pass
+	split       bool  // into a loop over fours and one over the rest, for a count known only at run time
 	leavesEarly bool  // so its steps cannot be charged in advance
 }
 
@@ -131,12 +133,36 @@ func (l *lowerer) roll(lp loop, start checkpoint) {
 		p.count, p.unroll = lp.count, 1
 	}
 	for range maxAttempts {
+		if p.split && !isConstant(lp.count) {
+			l.splitInFours(lp)
+			return
+		}
 		if l.attempt(lp, p, start) {
 			return
 		}
 		l.rollback(start)
 	}
 	panic(l.errorHere(notConstant, "a variable changes its type in every pass of this loop"))
+}
+
+func (l *lowerer) splitInFours(lp loop) {
+	count := l.op(ir.Within, lp.count, int64(0), maxInt)
+	body := func(first, offset value) {
+		if l.b.Reachable() {
+			lp.body(l.op(ir.Within, l.op(ir.Add, first, offset), int64(0), max(rangeOf(count).Max-1, 0)))
+		}
+	}
+	l.path = lp.site.then(-1)
+	l.repeat(loop{count: l.op(ir.Sar, count, int64(2)), whole: true, body: func(i value) {
+		for offset := range int64(4) {
+			body(l.op(ir.Shl, i, int64(2)), offset)
+		}
+	}})
+	if l.path = lp.site.then(-2); l.b.Reachable() {
+		l.repeat(loop{count: l.op(ir.And, count, int64(3)), whole: true, body: func(i value) {
+			body(l.op(ir.And, count, int64(-4)), i)
+		}})
+	}
 }
 
 // attempt lowers a loop by its plan, with its test at the end of a pass.
@@ -178,6 +204,10 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 		unroll = 2
 	}
 	settled := p.mend(len(l.jumps) > jumps, unroll)
+	if !isConstant(lp.count) && !lp.whole && !p.leavesEarly && l.rolled == rolled+1 {
+		p.split = unrollFactor(rangeOf(lp.count).Max/4, l.emitted-emitted) == 4
+		settled = settled && !p.split
+	}
 	index = l.op(ir.Add, index, int64(p.unroll))
 	goRound := func() value {
 		if lp.count == nil || p.leavesEarly {

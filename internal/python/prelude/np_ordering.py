@@ -1,14 +1,17 @@
 """Sorting, quantiles, searching and counting."""
 
-from intrinsics import counted, divide, floor, indices, load, proven, select, to_int, within
+from intrinsics import counted, divide, floor, indices, load, proven, select, store, to_int, within, wrapping_add
 from np_array import as_length, asarray, elementwise, flat, is_sequence, ndarray, tabulate, unwrap
 from np_creation import arange, linspace, zeros
 from np_reductions import along
 from np_shaping import moveaxis, ravel
-from sorting import first_not, merge_sort, partition
+from sorting import first_not, merge_exchange, merge_sort, partition
 
-# Up to this length, sorting in step with the other lanes beats selecting out of step.
-_SORT_TO_SELECT = 64
+# Up to these lengths, a network is the quickest way to sort, and sorting the quickest way to select.
+_NETWORK = 4096
+_SORT_TO_SELECT = 512
+
+_INF = float("inf")
 
 
 def _less(x: float, y: float) -> bool:
@@ -16,16 +19,50 @@ def _less(x: float, y: float) -> bool:
     return (x < y) | (y != y) & (x == x)
 
 
+def _keys(line: ndarray) -> ndarray:
+    """Returns a copy with inf for NaN."""
+    return elementwise(lambda x: select(x != x, _INF, x), line) if line.dtype is float else line.copy()
+
+
 def _sorted(line: ndarray) -> ndarray:
-    line = line.flatten()
-    merge_sort(line._data, len(line), _less)
-    return line
+    line = ravel(line)
+    if proven(len(line) > _NETWORK):
+        items = line.copy()
+        merge_sort(items._data, len(items), _less)
+        return items
+    items = _keys(line)
+
+    def order(i: int, j: int) -> None:
+        a, b = load(items._data, i), load(items._data, j)
+        store(items._data, i, select(b < a, b, a))
+        store(items._data, j, select(b < a, a, b))
+
+    merge_exchange(len(items), order)
+    if line.dtype is not float:
+        return items
+    numbers = (line == line).sum()
+    return tabulate(items.shape, lambda index: select(index[0] < numbers, items._get(index), float("nan")), float)
 
 
 def _order(line: ndarray) -> ndarray:
-    order = arange(len(line))
-    merge_sort(order._data, len(line), lambda i, j: _less(line._get((i,)), line._get((j,))))
-    return order
+    n = len(line)
+    if proven(n > _NETWORK):
+        places = arange(n)
+        merge_sort(places._data, n, lambda i, j: _less(line._get((i,)), line._get((j,))))
+        return places
+    # Ties go by place, and the place of a NaN counts n more, which puts it after inf.
+    keys, places = _keys(line), tabulate((n,), lambda i: i[0] + select(line._get(i) != line._get(i), n, 0), int)
+
+    def order(i: int, j: int) -> None:
+        a, b, p, q = load(keys._data, i), load(keys._data, j), load(places._data, i), load(places._data, j)
+        swap = (b < a) | (b == a) & (q < p)
+        store(keys._data, i, select(b < a, b, a))
+        store(keys._data, j, select(b < a, a, b))
+        store(places._data, i, select(swap, q, p))
+        store(places._data, j, select(swap, p, q))
+
+    merge_exchange(n, order)
+    return elementwise(lambda place: wrapping_add(place, select(place < n, 0, -n)), places)
 
 
 def _by_lines(rearrange: object, a: object, axis: int | None, dtype: type | None) -> ndarray:
@@ -186,7 +223,9 @@ def bincount(x: object, weights: object = None, minlength: int = 0) -> ndarray:
     return _count(lambda i: +x._get((i,)), len(x), as_length(max(x.max(initial=-1) + 1, minlength)), weights)
 
 
-def histogram(a: object, bins: object = 10, range: object = None, density: bool = False, weights: object = None) -> tuple:
+def histogram(
+    a: object, bins: object = 10, range: object = None, density: bool = False, weights: object = None
+) -> tuple:
     a = ravel(a)
     if is_sequence(bins):
         edges = _as_line(bins).copy()
@@ -194,7 +233,7 @@ def histogram(a: object, bins: object = 10, range: object = None, density: bool 
             raise ValueError("`bins` must increase monotonically, when an array")
     else:
         low, high = range if range is not None else (a.min(), a.max()) if len(a) else (0, 1)
-        if bins < 1 or not -float("inf") < low <= high < float("inf"):
+        if bins < 1 or not -_INF < low <= high < _INF:
             raise ValueError("a histogram needs at least one bin, and a finite range")
         edges = linspace(low - 0.5 * (low == high), high + 0.5 * (low == high), bins + 1)
     inner = edges[1:-1]

@@ -1,6 +1,6 @@
 """Reshaping, joining and rearranging arrays."""
 
-from intrinsics import counted, indices, is_constant, proven, select
+from intrinsics import counted, indices, is_constant, proven, select, wrapping_add
 from np_array import (
     as_axis,
     as_length,
@@ -14,6 +14,7 @@ from np_array import (
     uninitialised,
     widest_dtype,
 )
+from np_creation import zeros
 
 
 def _replace(items: tuple, axis: int, *new: object) -> tuple:
@@ -215,8 +216,19 @@ def repeat(a: object, repeats: object, axis: int | None = None) -> ndarray:
         return _rearranged(a, axis, a.shape[axis] * as_shape(repeats)[0], lambda i: i // repeats)
     if len(repeats) != a.shape[axis]:
         raise ValueError("operands could not be broadcast together")
-    sources = [i for i, times in enumerate(repeats) for _ in counted(as_shape(times)[0])]
-    return _rearranged(a, axis, len(sources), lambda i: sources[i])
+    repeats = asarray(repeats)
+    if repeats.dtype is float or repeats.min(initial=0) < 0:
+        raise ValueError("repeats must be integers, and not negative")
+    # Each item marks where it starts, and those repeated 0 times are overwritten by the next.
+    total, start, source = as_length(repeats.sum()), 0, 0
+    sources = zeros(total + 1, int)
+    for i in counted(len(repeats)):
+        sources._set((start,), i)
+        start = wrapping_add(start, repeats._get((i,)))
+    for i in counted(total):
+        source = max(source, sources._get((i,)))
+        sources._set((i,), source)
+    return _rearranged(a, axis, total, lambda i: sources._get((i,)))
 
 
 def tile(A: object, reps: object) -> ndarray:

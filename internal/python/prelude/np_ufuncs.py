@@ -232,7 +232,11 @@ def array_equal(a1: object, a2: object) -> bool:
 
 def nan_to_num(x: object, *, nan: float = 0.0) -> object:
     largest = 1.7976931348623157e308
-    return elementwise(lambda x: select(x != x, float(nan), clip(x, -largest, largest)) if type_of(x) is float else x, x)
+
+    def finite(x: float) -> float:
+        return select(x != x, float(nan), clip(x, -largest, largest)) if type_of(x) is float else x
+
+    return elementwise(finite, x)
 
 
 class errstate:
