@@ -72,7 +72,7 @@ linters:
           files: ["${config-path}/internal/{lead,crew,depot,board,store,compute,match}/**", "!$test"]
           deny: [*cli, *testnet, *node, &volunteer {pkg: github.com/montemesh/montemesh/internal/volunteer, desc: *down}]
         scheduling:
-          files: ["${config-path}/internal/{sched,ledger,audit}/**", "!$test"]
+          files: ["${config-path}/internal/{sched,ledger,audit,estimate}/**", "!$test"]
           deny: [*cli, *testnet, *node, *volunteer, &lead {pkg: github.com/montemesh/montemesh/internal/lead, desc: *down}]
         mesh:
           files: ["${config-path}/internal/mesh/**", "!$test"]

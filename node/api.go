@@ -7,12 +7,14 @@ package node
 
 import (
 	"net"
+	"time"
 
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/input"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/sim"
+	"github.com/montemesh/montemesh/internal/store"
 )
 
 // What a job is made of.
@@ -25,6 +27,8 @@ type (
 	Data = job.Data
 	// A Row is the estimate of one output at one parameter point.
 	Row = event.Row
+	// A Bar is one bin of a histogram.
+	Bar = event.Bar
 	// A Runner computes ranges of samples on one thread.
 	Runner = sim.Runner
 	// A Trace is what one sample drew and returned.
@@ -112,6 +116,10 @@ type Request struct {
 	Independent bool
 	// MaxPackets makes the job N-out-of-M, with Options.Packets as N. AutoPackets picks it.
 	MaxPackets int
+	// SkipErrors counts a sample that fails as skipped. Resume takes it too.
+	SkipErrors bool
+	// With a Precision or a MaxTime, Samples is an optional ceiling.
+	Statistics
 	Options
 }
 
@@ -141,6 +149,13 @@ type Options struct {
 	MaxPeers int
 	Rank     string
 
+	// MaxTime, unless 0, ends the run early. Its result is then that of a job of fewer samples.
+	MaxTime time.Duration
+	// Extremes finds which samples gave each output's min and max.
+	Extremes bool
+	// Keep, if set, receives the outputs of every sample of a finished job, in order.
+	Keep func(Kept) error `json:"-"`
+
 	// Events receives the run's events, one at a time, and must return quickly.
 	Events func(Event)
 }
@@ -157,6 +172,8 @@ const (
 	Interrupted Status = "interrupted" // its context ended; the result is the estimate so far
 	Cancelled   Status = "cancelled"   // by Cancel, on any node; the result is the estimate so far
 	Detached    Status = "detached"    // left to the swarm; the result has no rows
+	Imprecise   Status = "imprecise"   // it reached its ceiling or its time before its precision
+	OutOfTime   Status = "out of time" // MaxTime came before its samples were done
 	Unfinished  Status = "unfinished"  // Verify was given a true checkpoint that is not a receipt
 )
 
@@ -182,6 +199,10 @@ type Result struct {
 	Excluded []string `json:"excluded"`
 	Metrics  Metrics  `json:"metrics"`
 	Warnings []string `json:"warnings"`
+	// Further, unless 0, is the Request.Samples with which Resume goes on from a run that stopped short.
+	Further uint64 `json:"-"`
+
+	book *store.Book
 }
 
 // A Peer is a node that contributed to a result.

@@ -37,7 +37,10 @@ func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 	if j.Quorum, err = request.quorum(); err != nil {
 		return nil, err
 	}
-	return n.run(ctx, j, request.Options, nil)
+	if err := request.addStatistics(&j); err != nil {
+		return nil, err
+	}
+	return n.runFor(ctx, j, request.Options, nil)
 }
 
 func (r Request) quorum() (job.Quorum, error) {
@@ -71,7 +74,8 @@ func (n *Node) Resume(ctx context.Context, id string, request Request) (*Result,
 	}
 	j := cmp.Or(found.Job.Root, found.Job).Job
 	j.Samples = cmp.Or(request.Samples, j.Samples)
-	return n.run(ctx, j, request.Options, found)
+	j.SkipErrors = j.SkipErrors || request.SkipErrors
+	return n.runFor(ctx, j, request.Options, found)
 }
 
 func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.Found) (*Result, error) {
@@ -97,7 +101,11 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 	} else if err != nil {
 		return nil, err
 	}
-	return n.result(outcome, began), nil
+	result := n.result(outcome, began)
+	if err := n.revisit(ctx, result, outcome.Points, options); err != nil {
+		return nil, err
+	}
+	return result, nil
 }
 
 // terms returns the options, with the earlier terms in place of those left out.

@@ -26,7 +26,7 @@ func (n *Node) result(outcome *lead.Outcome, began time.Time) *Result {
 	result := &Result{
 		Status: statuses[outcome.State], Job: snapshot.Job.ID.String(), Receipt: snapshot.ID.String(),
 		Seed: snapshot.Job.Series[0].Seed, Samples: snapshot.Samples, Requested: snapshot.Job.Total(),
-		Digest: digest(book).String(), Results: lead.Rows(book, outcome.Points), Resumed: outcome.Resumed, ISA: n.isa,
+		Digest: digest(book).String(), book: book, Resumed: outcome.Resumed, ISA: n.isa,
 		Peers: []Peer{}, Excluded: append([]string{}, figures.Excluded...), Warnings: []string{},
 		Metrics: Metrics{Occupancy: figures.Occupancy, Packets: figures.Packets, Replayed: figures.Replayed},
 	}
@@ -34,9 +34,7 @@ func (n *Node) result(outcome *lead.Outcome, began time.Time) *Result {
 	for _, id := range slices.Sorted(maps.Keys(authors)) {
 		result.Peers = append(result.Peers, Peer{ID: id, Samples: authors[id], Pool: figures.Pools[id]})
 	}
-	result.Warnings = append(result.Warnings, warnings(outcome, func(series int) []string {
-		return book.Tally(series).Warnings(outcome.Points[series].Outputs)
-	})...)
+	result.addRows(outcome.Points)
 	result.Seconds = time.Since(began).Seconds()
 	return result
 }
@@ -54,40 +52,43 @@ func digest(book *store.Book) tally.Digest {
 	return sha256.Sum256(all)
 }
 
+// sweptNames lists the parameters that differ between points.
+func sweptNames(points []compute.Point) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(points[0].Params)), func(name string) bool {
+		first := points[0].Params[name]
+		return !slices.ContainsFunc(points[1:], func(other compute.Point) bool { return !reflect.DeepEqual(other.Params[name], first) })
+	})
+}
+
 // where opens a message about one point of a sweep with the parameters that set it apart.
-func where(outcome *lead.Outcome, series int) string {
-	var swept []string
-	params := outcome.Points[series].Params
-	for _, name := range slices.Sorted(maps.Keys(params)) {
-		differs := func(other compute.Point) bool { return !reflect.DeepEqual(other.Params[name], params[name]) }
-		if slices.ContainsFunc(outcome.Points, differs) {
-			swept = append(swept, fmt.Sprintf("%s=%v", name, params[name]))
-		}
-	}
+func where(swept []string, point compute.Point) string {
 	if len(swept) == 0 {
 		return ""
 	}
-	return "at " + strings.Join(swept, ", ") + ": "
+	var settings []string
+	for _, name := range swept {
+		settings = append(settings, fmt.Sprintf("%s=%v", name, point.Params[name]))
+	}
+	return "at " + strings.Join(settings, ", ") + ": "
 }
 
 // warnings gathers those of each point. Of a long sweep's it spells out the first few points'.
-func warnings(outcome *lead.Outcome, of func(series int) []string) (texts []string) {
+func warnings(points []compute.Point, byPoint [][]string) (texts []string) {
 	const mostPoints = 10
-	doubtful := 0
-	for series := range outcome.Points {
-		own := of(series)
+	doubtful, swept := 0, sweptNames(points)
+	for series, own := range byPoint {
 		if len(own) == 0 {
 			continue
 		}
 		if doubtful++; doubtful <= mostPoints {
-			at := where(outcome, series)
+			at := where(swept, points[series])
 			for _, text := range own {
 				texts = append(texts, at+text)
 			}
 		}
 	}
 	if doubtful > mostPoints {
-		texts = append(texts, fmt.Sprintf("%d more of the %d points have doubtful figures; run one alone to see why", doubtful-mostPoints, len(outcome.Points)))
+		texts = append(texts, fmt.Sprintf("%d more of the %d points have doubtful figures; run one alone to see why", doubtful-mostPoints, len(points)))
 	}
 	return texts
 }
@@ -110,6 +111,6 @@ func jobError(outcome *lead.Outcome, err error) *JobError {
 	}
 	series, sample := j.Locate(failed.Sample)
 	return &JobError{Job: j.SeriesIDs[series].String(), Err: &SampleError{
-		Sample: sample, File: failed.File, Line: failed.Line, Message: where(outcome, series) + failed.Message,
+		Sample: sample, File: failed.File, Line: failed.Line, Message: where(sweptNames(outcome.Points), outcome.Points[series]) + failed.Message,
 	}}
 }

@@ -74,6 +74,15 @@ func rowsJSON(rows []node.Row) ([]byte, error) {
 
 func rowsCSV(rows []node.Row) ([]byte, error) {
 	columns := []string{"output", "n", "skipped", "mean", "stderr", "sd", "min", "max", "ci95_low", "ci95_high"}
+	var quantiles []string
+	if i := slices.IndexFunc(rows, func(row node.Row) bool { return row.Quantiles != nil }); i >= 0 {
+		quantiles = levels(rows[i])
+	}
+	for _, level := range quantiles {
+		for _, name := range []string{"q" + level, "tail_mean" + level} {
+			columns = append(columns, name, name+"_low", name+"_high")
+		}
+	}
 	params := paramNames(rows)
 	var header []string
 	for _, name := range params {
@@ -94,6 +103,12 @@ func rowsCSV(rows []node.Row) ([]byte, error) {
 		}
 		for _, value := range []any{row.Output, row.N, row.Skipped, row.Mean, row.Stderr, row.SD, row.Min, row.Max, low, high} {
 			record = append(record, cell(value))
+		}
+		for _, level := range quantiles {
+			quantile, tail := row.QuantilesCI95[level], row.TailMeansCI95[level]
+			for _, value := range []*float64{row.Quantiles[level], quantile[0], quantile[1], row.TailMeans[level], tail[0], tail[1]} {
+				record = append(record, cell(value))
+			}
 		}
 		records = append(records, record)
 	}

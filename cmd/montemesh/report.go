@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -32,11 +33,13 @@ func reportRun(c *cli.Context, con *console, run func(events func(node.Event)) (
 	if c.Bool("detach") && out+notify != "" {
 		return errors.New("--out and --notify need the result, which --detach does not wait for; give them to resume")
 	}
-	if err := checkOutFile(out); err != nil {
+	keep := keptIn(c)
+	if err := cmp.Or(checkOutFile(out), keep.check(c)); err != nil {
 		return err
 	}
 	result, err := run(con.logEvent)
 	con.showProgress("")
+	keepErr := keep.close(err == nil)
 	if err != nil {
 		f := describeFailure(err)
 		runNotify(con, notify, "failed", f.Job, "error", f)
@@ -58,8 +61,8 @@ func reportRun(c *cli.Context, con *console, run func(events func(node.Event)) (
 	if report.Resume != "" {
 		con.notef("To go on: %s", report.Resume)
 	}
-	if !report.Partial {
-		err = writeOutFile(out, result)
+	if !report.Partial || result.Further > 0 {
+		err = errors.Join(writeOutFile(out, result), keepErr)
 	}
 	runNotify(con, notify, string(result.Status), result.Job, "result", report)
 	switch result.Status {
@@ -68,13 +71,16 @@ func reportRun(c *cli.Context, con *console, run func(events func(node.Event)) (
 	case node.Interrupted:
 		return errInterrupted
 	default:
-		return errStoppedShort
+		return cmp.Or(err, error(errStoppedShort))
 	}
 }
 
 // resumeLine is the command that goes on with a job. A job that was kept from the swarm stays so.
 func resumeLine(c *cli.Context, result *node.Result) string {
 	line := "montemesh resume " + result.Receipt
+	if result.Further > 0 {
+		line += fmt.Sprint(" --samples ", result.Further)
+	}
 	if c.Bool("local") {
 		line += " --local"
 	}

@@ -20,7 +20,7 @@ const defaultSamples = 1_000_000
 
 // jobFlags say what a job is and how it is cut into packets.
 func jobFlags() []cli.Flag {
-	return []cli.Flag{
+	return append([]cli.Flag{
 		countFlag("samples", defaultSamples, 1, job.MaxSamples, "take `N` samples at each parameter point"),
 		countFlag("seed", 0, 0, job.MaxSeed, "draw from seed `S`; left out, a fresh one is drawn and printed"),
 		&cli.StringSliceFlag{Name: "set", Usage: "set a parameter with `NAME=VALUE`, or sweep it with NAME=1,2,3 or NAME=start:stop:step"},
@@ -35,7 +35,7 @@ func jobFlags() []cli.Flag {
 		countFlag("packets", 0, 1, 1<<30, "cut the job into `N` equal packets"),
 		&cli.StringFlag{Name: "max-packets", Usage: "offer `M` packets and count the first N to finish; auto picks M"},
 		auditFlag("replay this `SHARE` of other peers' work, like 0.05 or 5%; 0 trusts them", "about 2%"),
-	}
+	}, statisticsFlags()...)
 }
 
 // readRequest reads the job that a command's argument and jobFlags describe.
@@ -83,6 +83,13 @@ func readRequest(c *cli.Context) (node.Request, error) {
 		return node.Request{}, err
 	}
 	ownCount(c, &request)
+	if request.Statistics, err = readStatistics(c); err != nil {
+		return request, err
+	}
+	if !c.IsSet("samples") && (c.IsSet("precision") || c.IsSet("max-time")) {
+		request.Samples = 0
+	}
+	request.SkipErrors = c.Bool("skip-errors")
 	request.MaxPackets, err = readMaxPackets(c)
 	return request, err
 }
@@ -102,7 +109,12 @@ func readPoints(c *cli.Context, model node.Model) ([]map[string]any, error) {
 }
 
 func readOptions(c *cli.Context) node.Options {
+	var keep func(node.Kept) error
+	if file := keptIn(c); file != nil {
+		keep = file.write
+	}
 	return readPlacement(c, node.Options{
+		MaxTime: duration(c, "max-time"), Extremes: c.Bool("extremes"), Keep: keep,
 		Name: c.String("name"), Fresh: c.Bool("fresh"), Detach: c.Bool("detach"),
 		Factor: int(count(c, "factor")), Packets: int(count(c, "packets")), Audit: readAudit(c),
 	})
@@ -138,15 +150,24 @@ func applyJobFile(c *cli.Context, path string) (model string, settings []input.S
 	known := flagNames(c.Command.Flags)
 	// One file serves run and testnet run, each of which has flags that mean nothing to the other.
 	ignored := flagNames(slices.Concat(runCommand().Flags, testnetRunCommand().Flags))
-	for _, name := range slices.Sorted(maps.Keys(file.Flags)) {
+	values := maps.Clone(file.Lists)
+	for name, value := range file.Flags {
+		values[name] = []string{value}
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(known, name) && !slices.Contains(ignored, name) {
 			return "", nil, fmt.Errorf("%s: %w", path, unknown("key", name, known, []string{c.Command.HelpName}))
 		}
 		if !slices.Contains(known, name) || c.IsSet(name) {
 			continue
 		}
-		if err := c.Set(name, file.Flags[name]); err != nil {
-			return "", nil, fmt.Errorf("%s: invalid value %q for %s: %w", path, file.Flags[name], name, err)
+		if _, repeats := c.Value(name).(cli.StringSlice); !repeats && file.Lists[name] != nil {
+			return "", nil, fmt.Errorf("%s: %s takes one value, not an array; parameters go under [set]", path, name)
+		}
+		for _, value := range values[name] {
+			if err := c.Set(name, value); err != nil {
+				return "", nil, fmt.Errorf("%s: invalid value %q for %s: %w", path, value, name, err)
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(file.Data)) {

@@ -14,11 +14,13 @@ import (
 // resultText is a result as people see it: the estimates, then what was run.
 func resultText(r outcome) string {
 	var b strings.Builder
-	if r.Partial {
+	if r.Status == node.Imprecise {
+		fmt.Fprintf(&b, "Precision not reached after %s.\n\n", quantity(r.Samples, "sample"))
+	} else if r.Partial {
 		fmt.Fprintf(&b, "Partial result: %s after %s of %s.\n\n", r.Status, grouped(r.Samples), quantity(r.Requested, "sample"))
 	}
 	if r.Samples > 0 {
-		b.WriteString(rowsText(r.Results) + "\n")
+		b.WriteString(rowsText(r.Results) + "\n" + distributionText(r.Results))
 	}
 	fmt.Fprintf(&b, "%s in %s", quantity(r.Samples, "sample"), elapsedText(time.Duration(r.Seconds*float64(time.Second))))
 	if len(r.Peers) > 1 {

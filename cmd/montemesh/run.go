@@ -20,7 +20,7 @@ func runCommand() *cli.Command {
 		Description: `montemesh run asian.py --samples 1e9 --seed 7
 montemesh run european --set strike=90,100,110 --out prices.csv
 montemesh run job.toml --detach`,
-		Flags: slices.Concat(jobFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags()),
+		Flags: slices.Concat(jobFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request, err := readRequest(c)
 			if err != nil {
@@ -45,9 +45,9 @@ montemesh resume bafy... --samples 4e9    # extend it, computing only the new pa
 			countFlag("samples", 0, 1, job.MaxSamples, "extend the job to `N` samples at each parameter point"),
 			&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
 			auditFlag("replay this `SHARE` of other peers' work and checkpoints; 0 trusts them", "about 2%"),
-		}, placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags()),
+		}, resumableFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
-			request := node.Request{Samples: count(c, "samples"), Options: readOptions(c)}
+			request := node.Request{Samples: count(c, "samples"), SkipErrors: c.Bool("skip-errors"), Options: readOptions(c)}
 			return reportRun(c, con, func(events func(node.Event)) (*node.Result, error) {
 				request.Events = events
 				return onJob(c, con, func(n *node.Node, id string) (*node.Result, error) {

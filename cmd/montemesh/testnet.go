@@ -51,7 +51,7 @@ montemesh testnet run european --peers 500 --paced 10ms`,
 			&cli.StringFlag{Name: "lie", Usage: fmt.Sprintf("have every liar tell this `KIND` of lie: %v", testnet.Lies), DefaultText: "several"},
 			&cli.BoolFlag{Name: "kill-lead", Usage: "kill the lead in mid-run, delete its home, and resume on another node"},
 			countFlag("threads", 0, 0, maxThreads, "let the lead compute on `N` threads"),
-		}, jobFlags(), resultFlags()),
+		}, jobFlags(), resultFlags(), sampleFlags()),
 		Action: withConsole(runOnTestnet),
 	}
 }

@@ -128,7 +128,11 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 		if err != nil {
 			return nil, err
 		}
-		r.series, r.inner = series, model.NewRunner()
+		newRunner := model.NewRunner
+		if j.SkipErrors {
+			newRunner = model.NewLenientRunner
+		}
+		r.series, r.inner = series, newRunner()
 	}
 	result, err := r.inner.Run(ctx, sample, end-origin)
 	if failed := (*sim.SampleError)(nil); errors.As(err, &failed) {

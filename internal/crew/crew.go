@@ -59,7 +59,7 @@ func (t Task) Config() sched.Config {
 		Audit: t.Terms.AuditShare(audit.DefaultShare), Witness: t.Program.Witness,
 	}
 	if model, err := t.Program.Model(0); err == nil {
-		config.Outputs = len(model.Outputs())
+		config.Outputs = model.Columns()
 	}
 	if j.HasQuorum() {
 		config.Packets, config.MaxPackets, config.AutoPackets = j.Quorum.Needed, j.Quorum.Offered, j.Quorum.Auto
@@ -119,7 +119,8 @@ type Crew struct {
 
 	mu        sync.Mutex
 	scheduler *sched.Scheduler
-	relay     *relay // nil in a lead
+	ladder    *ladder // nil in a relay, and for N-out-of-M
+	relay     *relay  // nil in a lead
 	queue     *compute.Queue
 	remotes   map[string]*remote
 	addressed []*remote         // those with unsent messages
@@ -144,21 +145,24 @@ func (h *Host) Lead(task Task, book *store.Book, foreign *Foreign) *Crew {
 	config := h.config(task)
 	config.FanIn = max(config.FanIn, task.Terms.MaxPeers)
 	scheduler := sched.New(config, book.Ledger, 0)
+	var rungs *ladder
 	if config.MaxPackets <= config.Packets {
-		for series := range book.Job.Series {
-			scheduler.Want(book.Range(series))
-		}
+		rungs = newLadder(book, scheduler)
 	}
 	if foreign != nil {
-		scheduler.Adopt(0, foreign.From, foreign.Snapshot.Book().Ledger)
+		theirs := foreign.Snapshot.Book()
+		if rungs != nil {
+			rungs.survey(theirs)
+		}
+		scheduler.Adopt(0, foreign.From, theirs.Ledger)
 	}
-	return h.muster(task, scheduler, nil)
+	return h.muster(task, scheduler, rungs, nil)
 }
 
-func (h *Host) muster(task Task, scheduler *sched.Scheduler, relay *relay) *Crew {
+func (h *Host) muster(task Task, scheduler *sched.Scheduler, ladder *ladder, relay *relay) *Crew {
 	c := &Crew{
 		host: h, task: task, start: time.Now(), done: make(chan struct{}),
-		scheduler: scheduler, relay: relay, remotes: map[string]*remote{}, refusals: map[string]string{},
+		scheduler: scheduler, ladder: ladder, relay: relay, remotes: map[string]*remote{}, refusals: map[string]string{},
 		met: map[string]mesh.Peer{}, shunned: map[string]*protocol.Bye{},
 	}
 	c.handle(func(now time.Duration) {
@@ -191,8 +195,12 @@ func (c *Crew) step(apply func(now time.Duration)) (chores []func()) {
 	apply(now)
 	for c.act(now) {
 	}
-	if c.relay == nil && c.scheduler.Done() {
-		c.end(nil)
+	for c.relay == nil && !c.ended && c.scheduler.Done() {
+		if !c.ladder.climb() {
+			c.end(nil)
+		}
+		for c.act(now) {
+		}
 	}
 	if wake := c.scheduler.Wake(); c.alarm == 0 || wake < c.alarm {
 		c.alarm = wake

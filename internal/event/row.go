@@ -2,6 +2,7 @@ package event
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/montemesh/montemesh/internal/tally"
 )
@@ -19,6 +20,46 @@ type Row struct {
 	Min     *float64    `json:"min"`
 	Max     *float64    `json:"max"`
 	CI95    *[2]float64 `json:"ci95"`
+
+	// The rest is there only if it was asked for. These four are by level, like "0.995".
+	Quantiles     map[string]*float64    `json:"quantiles,omitempty"`
+	QuantilesCI95 map[string][2]*float64 `json:"quantiles_ci95,omitempty"`
+	TailMeans     map[string]*float64    `json:"tail_means,omitempty"`
+	TailMeansCI95 map[string][2]*float64 `json:"tail_means_ci95,omitempty"`
+	Histogram     []Bar                  `json:"histogram,omitempty"`
+	// MinSample and MaxSample are the lowest samples that gave Min and Max.
+	MinSample *uint64 `json:"min_sample,omitempty"`
+	MaxSample *uint64 `json:"max_sample,omitempty"`
+}
+
+// AddQuantile adds the figures of one level.
+func (r *Row) AddQuantile(level float64, quantile, tailMean tally.Estimate) {
+	if r.Quantiles == nil {
+		r.Quantiles, r.QuantilesCI95 = map[string]*float64{}, map[string][2]*float64{}
+		r.TailMeans, r.TailMeansCI95 = map[string]*float64{}, map[string][2]*float64{}
+	}
+	name := strconv.FormatFloat(level, 'f', -1, 64)
+	r.Quantiles[name], r.QuantilesCI95[name] = finite(quantile.Value), [2]*float64{finite(quantile.CI95[0]), finite(quantile.CI95[1])}
+	r.TailMeans[name], r.TailMeansCI95[name] = finite(tailMean.Value), [2]*float64{finite(tailMean.CI95[0]), finite(tailMean.CI95[1])}
+}
+
+// A Bar counts the values with Low ≤ x < High, or those equal to both. An open end is nil.
+type Bar struct {
+	Low   *float64 `json:"low"`
+	High  *float64 `json:"high"`
+	Count uint64   `json:"count"`
+	// With fixed bins, Mean is the weight that a sample adds to this one on average.
+	Mean   *float64 `json:"mean,omitempty"`
+	Stderr *float64 `json:"stderr,omitempty"`
+}
+
+// NewBar returns a bar that has only a count.
+func NewBar(b tally.Bar) Bar { return Bar{Low: finite(b.Low), High: finite(b.High), Count: b.Count} }
+
+// With returns the bar with the estimate of its weight.
+func (b Bar) With(weight tally.Summary) Bar {
+	b.Mean, b.Stderr = finite(weight.Mean), finite(weight.StdErr)
+	return b
 }
 
 // NewRow returns the row of a summary.

@@ -15,9 +15,10 @@ import (
 // A JobFile says in TOML what a command line would. Its paths lead from the file's own folder.
 type JobFile struct {
 	Model    string
-	Flags    map[string]string // by name, each value as it would be typed
-	Settings []Setting         // the table [set], by name
-	Data     map[string]string // the table [data]: a file for each name
+	Flags    map[string]string   // by name, each value as it would be typed
+	Lists    map[string][]string // the same for flags that may be repeated, from arrays
+	Settings []Setting           // the table [set], by name
+	Data     map[string]string   // the table [data]: a file for each name
 }
 
 // IsJobFile reports whether a command's argument names a job file.
@@ -37,7 +38,7 @@ func ReadJobFile(path string) (*JobFile, error) {
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	file := &JobFile{Flags: map[string]string{}}
+	file := &JobFile{Flags: map[string]string{}, Lists: map[string][]string{}}
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		if err := file.take(key, table[key]); err != nil {
 			return nil, fmt.Errorf("%s: %s: %w", path, key, err)
@@ -51,7 +52,7 @@ func ReadJobFile(path string) (*JobFile, error) {
 	if modelFile.MatchString(file.Model) {
 		file.Model = beside(path, file.Model)
 	}
-	for _, flag := range []string{"out", "points"} {
+	for _, flag := range []string{"keep", "out", "points"} {
 		if name := file.Flags[flag]; name != "" {
 			file.Flags[flag] = beside(path, name)
 		}
@@ -62,7 +63,7 @@ func ReadJobFile(path string) (*JobFile, error) {
 	return file, nil
 }
 
-func (f *JobFile) take(key string, value any) error {
+func (f *JobFile) take(key string, value any) (err error) {
 	name := strings.ReplaceAll(strings.ToLower(key), "_", "-")
 	if name == "set" {
 		return f.takeSettings(value)
@@ -70,18 +71,29 @@ func (f *JobFile) take(key string, value any) error {
 	if name == "data" {
 		return f.takeData(value)
 	}
-	if _, taken := f.Flags[name]; taken {
+	if _, taken := f.Flags[name]; taken || f.Lists[name] != nil {
 		return errors.New("is given twice")
 	}
+	list, isList := value.([]any)
+	if !isList {
+		f.Flags[name], err = flagText(value)
+		return err
+	}
+	f.Lists[name] = make([]string, len(list))
+	for i := 0; i < len(list) && err == nil; i++ {
+		f.Lists[name][i], err = flagText(list[i])
+	}
+	return err
+}
+
+func flagText(value any) (string, error) {
 	switch value := value.(type) {
 	case string, bool, int64:
-		f.Flags[name] = fmt.Sprint(value)
+		return fmt.Sprint(value), nil
 	case float64:
-		f.Flags[name] = strconv.FormatFloat(value, 'g', -1, 64)
-	default:
-		return errors.New("must be a number, a string, an array, true or false; parameters go under [set]")
+		return strconv.FormatFloat(value, 'g', -1, 64), nil
 	}
-	return nil
+	return "", errors.New("must be a number, a string, an array, true or false; parameters go under [set]")
 }
 
 func (f *JobFile) takeSettings(value any) error {

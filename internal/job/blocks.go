@@ -72,11 +72,14 @@ func load(get Getter, id cid.Cid, kind string, block any) error {
 
 type jobBlock struct {
 	header
-	Series  []dagcbor.Link `cbor:"series"`
-	Samples uint64         `cbor:"samples"`
-	Quorum  Quorum         `cbor:"quorum,omitzero"`
-	Plan    Plan           `cbor:"plan,omitzero"`
-	Root    dagcbor.Link   `cbor:"root,omitzero"`
+	Series     []dagcbor.Link `cbor:"series"`
+	Samples    uint64         `cbor:"samples"`
+	Quorum     Quorum         `cbor:"quorum,omitzero"`
+	Plan       Plan           `cbor:"plan,omitzero"`
+	Root       dagcbor.Link   `cbor:"root,omitzero"`
+	Stop       Stop           `cbor:"stop,omitzero"`
+	SkipErrors bool           `cbor:"skipErrors,omitempty"`
+	Report     Report         `cbor:"report,omitzero"`
 }
 
 type seriesBlock struct {
@@ -93,6 +96,7 @@ type seriesBlock struct {
 	MaxSteps  uint64                  `cbor:"maxSteps"`
 	Numerics  int                     `cbor:"numerics"`
 	Stage     Stage                   `cbor:"stage,omitzero"`
+	Tallied   Tallied                 `cbor:"tallied,omitzero"`
 }
 
 // Named is a job with the CIDs that name it and its series.
@@ -110,7 +114,7 @@ func (j Job) Name() (*Named, error) {
 		return nil, err
 	}
 	named := &Named{Job: j}
-	root := jobBlock{header: newHeader(KindJob), Samples: j.Samples, Quorum: j.Quorum}
+	root := jobBlock{header: newHeader(KindJob), Samples: j.Samples, Quorum: j.Quorum, Stop: j.Stop, SkipErrors: j.SkipErrors, Report: j.Report}
 	if root.Plan, root.Root = j.Plan, j.RootID(); j.Root != nil {
 		named.Blocks = slices.Clone(j.Root.Blocks)
 	}
@@ -134,7 +138,7 @@ func (j Job) Name() (*Named, error) {
 			header: newHeader(KindSeries),
 			File:   s.Model.File, Source: linkTo(s.Model.Source), Function: s.Model.Function, Modules: modules,
 			Params: mapParams(s.Params, spellFloat), Data: linksTo(s.Data), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
-			MaxSteps: s.MaxSteps, Numerics: s.Numerics, Stage: s.Stage,
+			MaxSteps: s.MaxSteps, Numerics: s.Numerics, Stage: s.Stage, Tallied: s.Tallied,
 		})
 		if err != nil {
 			return nil, fmt.Errorf("encoding a series: %w", err)
@@ -158,7 +162,7 @@ func Load(get Getter, id cid.Cid) (*Named, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := Job{Samples: root.Samples, Quorum: root.Quorum}
+	j := Job{Samples: root.Samples, Quorum: root.Quorum, Stop: root.Stop, SkipErrors: root.SkipErrors, Report: root.Report}
 	j.Plan = root.Plan
 	if j.Root, err = loadParent(get, root.Root); err != nil {
 		return nil, err
@@ -221,7 +225,7 @@ func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string, reader 
 	return Series{
 		Model:  model,
 		Params: mapParams(s.Params, readFloat), Data: data, Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
-		MaxSteps: s.MaxSteps, Numerics: s.Numerics, Stage: s.Stage,
+		MaxSteps: s.MaxSteps, Numerics: s.Numerics, Stage: s.Stage, Tallied: s.Tallied,
 	}, nil
 }
 

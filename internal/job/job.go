@@ -28,6 +28,11 @@ type Job struct {
 	Plan   Plan
 	// Root is the job that this one is a stage of, if any.
 	Root *Named
+	// Stop, unless it is zero, makes Samples a ceiling.
+	Stop Stop
+	// SkipErrors counts a sample that fails as skipped.
+	SkipErrors bool
+	Report     Report
 }
 
 // A Quorum offers Offered equal packets, of which the first Needed to finish make up the job's samples.
@@ -88,6 +93,9 @@ func (j Job) Validate() error {
 		}
 	}
 	if err := checkDataBytes(j.DataBytes()); err != nil {
+		return err
+	}
+	if err := errors.Join(j.validateStop(), j.Report.validate()); err != nil {
 		return err
 	}
 	if j.HasStages() {

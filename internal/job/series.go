@@ -34,4 +34,5 @@ type Series struct {
 	MaxSteps  uint64
 	Numerics  int
 	Stage     Stage
+	Tallied   Tallied
 }

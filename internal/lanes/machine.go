@@ -14,6 +14,9 @@ type Sink interface {
 
 // A Machine works through a range of samples. It belongs to one goroutine.
 type Machine struct {
+	// Watch, if set, sees outputs before the sink does: side by side, with NaN for any that is skipped.
+	Watch func(values func(output int) []float64)
+
 	program *Program
 	sink    Sink
 	frames  []frame // by step
@@ -181,9 +184,16 @@ func (m *Machine) read(o *operand, f *frame, lane uint16) uint64 {
 	}
 }
 
+func (m *Machine) output(output, n int) []float64 {
+	return unsafe.Slice((*float64)(unsafe.Pointer(m.scratch.at(firstOutputColumn+output))), n)
+}
+
 func (m *Machine) deliver(n int) {
+	if m.Watch != nil {
+		m.Watch(func(output int) []float64 { return m.output(output, n) })
+	}
 	for output, skippable := range m.program.skippable {
-		values := unsafe.Slice((*float64)(unsafe.Pointer(m.scratch.at(firstOutputColumn+output))), n)
+		values := m.output(output, n)
 		if skippable {
 			values = slices.DeleteFunc(values, math.IsNaN)
 			m.sink.Skip(output, uint64(n-len(values)))

@@ -191,6 +191,9 @@ func (l *leading) checkpoint(state store.State) {
 // record is checkpoint without the wait for a copy, which it leaves to the caller.
 func (l *leading) record(state store.State) (saved bool, copied func() bool) {
 	l.crew.Inspect(func(figures protocol.Figures) {
+		if state == store.Finished {
+			l.book.Trim()
+		}
 		l.figures, l.latest, l.from = l.measured(figures), l.book.Snapshot(state == store.Finished), l.crew.Unaudited()
 		if l.crew.HasRejected() {
 			l.resumed = min(l.resumed, l.own)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/crew"
+	"github.com/montemesh/montemesh/internal/estimate"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/store"
@@ -126,19 +127,11 @@ func (r *run) progressOf(book *store.Book) event.Progress {
 		Rate: r.figures.Rate, Peers: r.figures.Workers, Threads: r.figures.Threads,
 	}
 	if len(r.points) <= mostPoints {
-		progress.Rows = Rows(book, r.points)
-	}
-	return progress
-}
-
-// Rows returns the estimate of each output at each point.
-func Rows(book *store.Book, points []compute.Point) []event.Row {
-	var rows []event.Row
-	for series, point := range points {
-		total := book.Tally(series)
-		for output, name := range point.Outputs {
-			rows = append(rows, event.NewRow(point.Params, name, total.Summary(output)))
+		for series, point := range r.points {
+			for output, s := range (estimate.Point{Outputs: point.Outputs, Tally: book.Tally(series)}).Summaries() {
+				progress.Rows = append(progress.Rows, event.NewRow(point.Params, point.Outputs[output], s))
+			}
 		}
 	}
-	return rows
+	return progress
 }

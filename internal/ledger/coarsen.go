@@ -14,7 +14,11 @@ const (
 const soleBonus = 4
 
 func weigh(leaf Leaf) int {
-	return max(leastWeight, outputWeight*leaf.Tally.Outputs()+shareWeight*len(leaf.Shares))
+	size := outputWeight * leaf.Tally.Outputs()
+	if leaf.Tally.Sketched() > 0 {
+		size = max(size, leaf.Tally.Size())
+	}
+	return max(leastWeight, size+shareWeight*len(leaf.Shares))
 }
 
 // coarsen turns the shortest complete spans into leaves until a quarter of the budget is free.

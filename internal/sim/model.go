@@ -39,10 +39,11 @@ func (e *SampleError) Error() string {
 
 // A Model is a compiled series. Machine code for each engine is made when it is first needed.
 type Model struct {
-	file   string
-	source *python.Model
-	key    *rngstreams.Key
-	stage  job.Stage
+	file    string
+	source  *python.Model
+	key     *rngstreams.Key
+	stage   job.Stage
+	tallied job.Tallied
 	// Counting each lane's steps costs time. The quick program does not, and serves for as long as
 	// no sample can have reached its limit.
 	quick, counting func() (laneProgram, error)
@@ -76,7 +77,7 @@ func CompileFor(series job.Series, isa string) (*Model, error) {
 	}
 	model := newModel(series.Model.File, source, keyOf(series), isa)
 	model.stage = series.Stage
-	return model, nil
+	return model, model.tally(series.Tallied)
 }
 
 func newModel(file string, source *python.Model, key rngstreams.Key, isa string) *Model {
@@ -95,6 +96,9 @@ func newModel(file string, source *python.Model, key rngstreams.Key, isa string)
 
 // Outputs returns the names of the model's outputs.
 func (m *Model) Outputs() []string { return m.source.Outputs }
+
+// Columns returns how many outputs the model's tallies have: its own, and any that [job.Tallied] adds.
+func (m *Model) Columns() int { return m.tallied.Columns(len(m.Outputs())) }
 
 // Params returns every parameter with the value in force.
 func (m *Model) Params() []Param { return m.source.Params }

@@ -36,7 +36,10 @@ func (m *Model) NewRunner() Witnessed {
 }
 
 func (m *Model) newRunner() *runner {
-	r := &runner{model: m, totals: tally.NewAccumulator(len(m.Outputs())), narrow: narrow}
+	r := &runner{model: m, totals: tally.NewAccumulator(m.Columns()), narrow: narrow}
+	if r.joint = newJoint(m.tallied, len(m.Outputs()), r.totals); m.tallied.Sketched {
+		r.totals.Sketch(len(m.Outputs()))
+	}
 	if m.source.Program.UsesMemory() {
 		r.narrow, r.memory = narrowWithMemory, 1
 	}
@@ -44,15 +47,17 @@ func (m *Model) newRunner() *runner {
 }
 
 type runner struct {
-	model  *Model
-	totals *tally.Accumulator
-	lanes  *lanes.Machine
-	narrow uint64 // the most samples that it runs one after another
-	memory int    // the words that each lane has
-	passes int64  // that lanes may make in a Run
-	scalar *scalar.Machine
-	race   race
-	batch  []float64
+	model   *Model
+	totals  *tally.Accumulator
+	joint   *joint
+	lenient bool // a sample that fails is skipped
+	lanes   *lanes.Machine
+	narrow  uint64 // the most samples that it runs one after another
+	memory  int    // the words that each lane has
+	passes  int64  // that lanes may make in a Run
+	scalar  *scalar.Machine
+	race    race
+	batch   []float64
 	// first and end are the range of the last successful Run.
 	first, end uint64
 }
@@ -66,7 +71,12 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 	} else if r.memory > 0 {
 		run = r.runFaster
 	}
-	if err := run(ctx, first, end); err != nil {
+	err := run(ctx, first, end)
+	if r.excuses(err) { // lanes stop at a failure, and only the scalar engine goes past it
+		r.totals.Reset()
+		err = r.runNarrow(ctx, first, end)
+	}
+	if err != nil {
 		r.totals.Reset()
 		return nil, err
 	}
@@ -87,16 +97,16 @@ func (r *runner) runNarrow(ctx context.Context, first, end uint64) error {
 	for first < end {
 		n := int(min(end-first, tallyBatch))
 		for i := range n {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			outputs, err := r.runOne(ctx, first+uint64(i))
+			outputs, err := r.runOrSkip(ctx, first+uint64(i))
 			if err != nil {
 				return err
 			}
 			for output, value := range outputs {
 				r.batch[output*tallyBatch+i] = value
 			}
+		}
+		if r.joint != nil {
+			r.joint.addFrom(func(output int) []float64 { return r.batch[output*tallyBatch:][:n] })
 		}
 		for output := range r.model.Outputs() {
 			values := slices.DeleteFunc(r.batch[output*tallyBatch:][:n], math.IsNaN)

@@ -62,6 +62,9 @@ func (r *runner) useLanes(compile func() (laneProgram, error)) error {
 		return err
 	}
 	r.lanes, r.passes = program.NewMachine(r.totals), program.passes
+	if r.joint != nil {
+		r.lanes.Watch = r.joint.addFrom
+	}
 	if r.memory > 0 {
 		r.lanes.SetMemory(r.memory)
 	}

@@ -36,6 +36,9 @@ func (b *Book) Tally(series int) *tally.Tally { return b.Ledger.Sum(b.Range(seri
 
 // Absorb adds the work that another job has done on the series that the two have in common.
 func (b *Book) Absorb(other *Book) error {
+	if !b.canUse(other.Job) {
+		return nil
+	}
 	theirs := map[cid.Cid]int{}
 	for series, id := range other.Job.SeriesIDs {
 		theirs[id] = series
@@ -134,7 +137,7 @@ func Load(get job.Getter, id cid.Cid, known *job.Named) (*Book, *Snapshot, error
 		inside += b.Tally(series).Samples()
 	}
 	s := b.snapshot(checkpoint.Final, checkpoint.Release)
-	if s.ID != id || inside != s.Samples || s.Final && inside != known.Total() {
+	if s.ID != id || inside != s.Samples || s.Final && !b.finished() {
 		return nil, nil, fmt.Errorf("checkpoint %s does not hold the samples that it and its job call for", id)
 	}
 	return b, s, nil

@@ -7,7 +7,7 @@ const z95 = 1.959963984540054
 
 // studentInterval returns mean ± t × stdErr for n values.
 func studentInterval(mean, stdErr *big.Rat, n uint64) [2]float64 {
-	halfWidth := new(big.Rat).SetFloat64(student95(n - 1))
+	halfWidth := new(big.Rat).SetFloat64(Student95(n - 1))
 	return around(mean, halfWidth.Mul(halfWidth, stdErr))
 }
 
@@ -40,8 +40,8 @@ func around(centre, halfWidth *big.Rat) [2]float64 {
 	return [2]float64{low, high}
 }
 
-// student95 returns the 97.5% quantile of Student's t with so many degrees of freedom, to within 1e-8.
-func student95(degrees uint64) float64 {
+// Student95 returns the 97.5% quantile of Student's t with so many degrees of freedom, to within 1e-8.
+func Student95(degrees uint64) float64 {
 	if degrees <= uint64(len(studentTable)) {
 		return studentTable[degrees-1]
 	}

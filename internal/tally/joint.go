@@ -57,3 +57,9 @@ func (c Columns) Filled(output, other int) Summary {
 	s.N, s.Skipped = c[output].n, zeros
 	return s
 }
+
+// HasBound reports whether x is the least or the greatest value of an output.
+func (c Columns) HasBound(output int, x float64) bool {
+	m := &c[output]
+	return m.n > 0 && (m.min == x || m.max == x)
+}

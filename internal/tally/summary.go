@@ -26,6 +26,9 @@ type Summary struct {
 	Doubt string
 }
 
+// HalfWidth is half the width of the interval.
+func (s Summary) HalfWidth() float64 { return float64(s.CI95[1]/2) - float64(s.CI95[0]/2) }
+
 // Summaries yields the statistics of each output in turn.
 func (t *Tally) Summaries() iter.Seq2[int, Summary] {
 	return func(yield func(int, Summary) bool) {

@@ -118,7 +118,7 @@ func TestStudentQuantiles(t *testing.T) {
 			return math.Exp(above-below-(v+1)/2*math.Log1p(x*x/v)) / math.Sqrt(v*math.Pi)
 		}
 		const steps = 1000
-		h, area := student95(degrees)/steps, 0.0
+		h, area := Student95(degrees)/steps, 0.0
 		for i := range steps {
 			x := float64(i) * h
 			area += h / 6 * (density(x) + 4*density(x+h/2) + density(x+h))

@@ -1,0 +1,129 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/montemesh/montemesh/internal/compute"
+	"github.com/montemesh/montemesh/internal/estimate"
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/lead"
+	"github.com/montemesh/montemesh/internal/store"
+)
+
+// Statistics is what a request asks for beyond each output's mean and spread.
+type Statistics = estimate.Statistics
+
+// The ceilings of a request that gives no Samples.
+const (
+	precisionCeiling = 1e10 // so that a run that cannot converge ends and says why
+	timeCeiling      = 1e13
+)
+
+// addStatistics writes the request's statistics and limits into its job.
+func (r Request) addStatistics(j *job.Job) error {
+	if err := r.Statistics.Plan(j); err != nil {
+		return err
+	}
+	j.SkipErrors = r.SkipErrors
+	if r.MaxTime > 0 {
+		j.Samples = cmp.Or(j.Samples, timeCeiling)
+		j.Stop.Stepwise = j.Stop.Stepwise || len(j.Series) > 1 // or the first point would get all the time
+	} else if j.Stop.Stepwise {
+		j.Samples = cmp.Or(j.Samples, precisionCeiling)
+	}
+	if r.Packets > 0 && (j.Stop.Stepwise || r.MaxTime > 0) {
+		return errors.New("--packets cuts a known number of samples, so it cannot go with --precision or --max-time")
+	}
+	return nil
+}
+
+// runFor runs a job for at most Options.MaxTime. Whatever finished first would favour quick samples,
+// so what counts then is the longest prefix without a gap. The result is that of the job of just
+// that many samples, which makes it as repeatable as any other.
+func (n *Node) runFor(ctx context.Context, j job.Job, options Options, found *lead.Found) (*Result, error) {
+	if options.MaxTime <= 0 {
+		return n.run(ctx, j, options, found)
+	}
+	if options.Detach || j.HasQuorum() {
+		return nil, errors.New("--max-time cannot go with --detach or --max-packets")
+	}
+	began := time.Now()
+	limited, cancel := context.WithTimeout(ctx, options.MaxTime)
+	defer cancel()
+	bare := options
+	bare.Keep, bare.Extremes = nil, false
+	first, err := n.run(limited, j, bare, found)
+	if err != nil || ctx.Err() != nil || first.Status == Cancelled {
+		return first, err
+	}
+
+	if first.Status == Interrupted {
+		if j.Samples = first.book.Reached(); j.Samples == 0 {
+			return nil, fmt.Errorf("the first sample did not finish in %v: allow more with --max-time", options.MaxTime)
+		}
+	}
+	options.Fresh, options.Events = false, nil
+	result, err := n.run(ctx, j, options, found)
+	if err != nil {
+		return nil, err
+	}
+	result.Resumed, result.Metrics, result.Excluded = min(first.Resumed, result.Samples), first.Metrics, first.Excluded
+	result.Seconds = time.Since(began).Seconds()
+	askedForMore := first.book.Job.Samples != timeCeiling
+	if first.Status == Interrupted && result.Status == Finished && askedForMore && len(j.Stop.Targets) == 0 {
+		result.Status, result.Requested, result.Further = OutOfTime, first.Requested, first.book.Job.Samples
+	}
+	return result, nil
+}
+
+// addRows gives a result its rows and their warnings, and notes whether it is as precise as its job asks.
+func (r *Result) addRows(points []compute.Point) {
+	j, ended := r.book.Job, r.Status == Finished
+	byPoint := make([][]string, len(points))
+	for series, p := range points {
+		point := estimate.Point{Params: p.Params, Outputs: p.Outputs, Tallied: j.Series[series].Tallied, Tally: r.book.Tally(series)}
+		rows, warnings := estimate.Rows(j.Report, point)
+		if missed := shortfalls(j.Stop, point); ended && len(missed) > 0 {
+			r.Status, r.Further, warnings = Imprecise, 4*j.Samples, append(missed, warnings...)
+		}
+		if j.SkipErrors && rows[0].Skipped > 0 {
+			warnings = append(warnings, "the samples that failed are left out as skipped, so the figures hold only for those that do not fail")
+		}
+		r.Results, byPoint[series] = append(r.Results, rows...), warnings
+	}
+	r.Warnings = append(r.Warnings, warnings(points, byPoint)...)
+}
+
+// shortfalls says which outputs of a point are not as precise as the job asks.
+func shortfalls(stop job.Stop, point estimate.Point) (texts []string) {
+	if len(stop.Targets) == 0 {
+		return nil
+	}
+	for output, s := range point.Summaries() {
+		target, missed := store.Missed(stop, output, s)
+		if !missed {
+			continue
+		}
+		text := fmt.Sprintf("%s: the precision was not reached in %d samples", point.Outputs[output], s.N+s.Skipped)
+		half, unit := s.HalfWidth(), ""
+		if target.Relative {
+			half, target.HalfWidth, unit = 100*half/math.Abs(s.Mean), 100*target.HalfWidth, "% of the mean"
+		}
+		switch ratio := half / target.HalfWidth; {
+		case s.Doubt != "":
+			text += ", since its error bar is in doubt"
+		case target.Relative && half >= 100:
+			text += ", and the mean may be 0: ask for a half-width without %"
+		case ratio > 1:
+			text += fmt.Sprintf(": the half-width is %.3g%s, and %.3g would take about %.2g samples",
+				half, unit, target.HalfWidth, ratio*ratio*float64(s.N+s.Skipped))
+		}
+		texts = append(texts, text)
+	}
+	return texts
+}
