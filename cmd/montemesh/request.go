@@ -161,7 +161,7 @@ func applyJobFile(c *cli.Context, path string) (model string, settings []input.S
 		if !slices.Contains(known, name) || c.IsSet(name) {
 			continue
 		}
-		if _, repeats := c.Value(name).(cli.StringSlice); !repeats && file.Lists[name] != nil {
+		if file.Lists[name] != nil && !repeats(c.Command, name) {
 			return "", nil, fmt.Errorf("%s: %s takes one value, not an array; parameters go under [set]", path, name)
 		}
 		for _, value := range values[name] {
@@ -179,6 +179,14 @@ func applyJobFile(c *cli.Context, path string) (model string, settings []input.S
 		}
 	}
 	return file.Model, file.Settings, nil
+}
+
+// repeats reports whether a command's flag may be given more than once.
+func repeats(cmd *cli.Command, name string) bool {
+	return slices.ContainsFunc(cmd.Flags, func(flag cli.Flag) bool {
+		list, ok := flag.(*cli.StringSliceFlag)
+		return ok && list.Name == name
+	})
 }
 
 func flagNames(flags []cli.Flag) []string {

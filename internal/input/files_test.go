@@ -49,6 +49,7 @@ func TestAJobFileSaysWhatFlagsWould(t *testing.T) {
 	dir := filepath.Dir(path)
 	want := &JobFile{
 		Model:    filepath.Join(dir, "m.py:f"),
+		Lists:    map[string][]string{},
 		Flags:    map[string]string{"samples": "1e+09", "max-packets": "1000", "fresh": "true", "out": filepath.Join(dir, "rows.csv")},
 		Settings: []Setting{{"Vol", []any{0.2}}, {"strike", []any{int64(90), int64(100)}}},
 	}
