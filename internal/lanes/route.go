@@ -70,7 +70,8 @@ func (m *Machine) sendOthers(f *frame, exits []int) int {
 		parties = append(parties, party{taken, taken.count()})
 		left -= parties[i].count
 	}
-	m.parties = append(parties, party{rest, left})
+	parties = append(parties, party{rest, left})
+	m.parties = parties
 	for i, p := range m.parties {
 		if p.count > m.parties[main].count {
 			main = i

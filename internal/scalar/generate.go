@@ -44,8 +44,8 @@ func generate(p *ir.Program, key *rngstreams.Key) (*Program, error) {
 	for _, block := range p.Blocks {
 		g.emitBlock(block)
 	}
-	for i := 0; i < len(g.later); i++ {
-		g.later[i]()
+	for ; len(g.later) > 0; g.later = g.later[1:] { // each may add more
+		g.later[0]()
 	}
 	g.newWord(0) // for 128-bit reads of the last word
 	var err error
