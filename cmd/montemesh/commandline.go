@@ -36,7 +36,7 @@ func readCommandLine(app *cli.App, typed []string) (commandLine, error) {
 		}
 	}
 	if help || slices.Contains(rest, "--help") || slices.Contains(rest, "-h") {
-		line.args = append(path, "--help")
+		line.args = slices.Concat(path, []string{"--help"})
 		return line, nil
 	}
 	flags, arguments, err := separateFlags(cmd, rest, path)

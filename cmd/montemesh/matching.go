@@ -16,7 +16,7 @@ import (
 func placementFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "require", Usage: "give the job only to nodes that meet `CONDITION`, like 'cores >= 8'"},
-		&cli.StringFlag{Name: "org", Usage: "give the job only to nodes of the organisations `A,B`"},
+		&cli.StringSliceFlag{Name: "org", Usage: "give the job only to nodes of the organisations `A,B`"},
 		&cli.BoolFlag{Name: "share-data", Usage: "let the job and its data go to guests and to an open swarm"},
 		&cli.StringFlag{Name: "rank", Usage: "prefer the nodes that score highest in `EXPRESSION`, like speed"},
 		countFlag("max-peers", 0, 1, 1<<20, "use only the `N` volunteers that rank highest"),
@@ -29,7 +29,7 @@ func readPlacement(c *cli.Context, options node.Options) node.Options {
 	options.MaxPeers, options.Priority = int(count(c, "max-peers")), c.Int("priority")
 	options.ShareData = c.Bool("share-data")
 	if c.IsSet("org") {
-		for org := range strings.SplitSeq(c.String("org"), ",") {
+		for org := range strings.SplitSeq(strings.Join(c.StringSlice("org"), ","), ",") {
 			options.Orgs = append(options.Orgs, strings.TrimSpace(org))
 		}
 	}

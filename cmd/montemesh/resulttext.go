@@ -23,7 +23,7 @@ func resultText(r outcome) string {
 		b.WriteString(rowsText(r.Results) + "\n" + distributionText(r.Results))
 	}
 	fmt.Fprintf(&b, "%s in %s", quantity(r.Samples, "sample"), elapsedText(time.Duration(r.Seconds*float64(time.Second))))
-	if len(r.Peers) > 1 {
+	if len(r.Peers) > 1 && r.Metrics.Occupancy > 0 && r.Resumed < r.Samples {
 		fmt.Fprintf(&b, " on %s at %.1f%% occupancy", quantity(uint64(len(r.Peers)), "peer"), 100*r.Metrics.Occupancy)
 	}
 	if r.Resumed > 0 {

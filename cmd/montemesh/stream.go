@@ -68,7 +68,7 @@ func writeStream(c *cli.Context, con *console) error {
 			if _, err := con.stdout.Write(buffer); err != nil {
 				return err
 			}
-			if err := c.Context.Err(); err != nil {
+			if err := c.Err(); err != nil {
 				return err
 			}
 			buffer = buffer[:0]
@@ -92,7 +92,7 @@ func openStreams(c *cli.Context, con *console) ([]rngstreams.Source, error) {
 		if streams[i], err = generator.Open(seed, count(c, "stream")+uint64(i)); err != nil {
 			return nil, err
 		}
-		if err := c.Context.Err(); err != nil {
+		if err := c.Err(); err != nil {
 			return nil, err
 		}
 	}

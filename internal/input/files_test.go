@@ -62,6 +62,8 @@ func TestAFaultyJobFileNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"seed = 1":                           "names no model",
 		"model = 'asian'\nseed = 1,5":        "job.toml:2:",
+		"model =\u00a0'asian'":               `in "model =\u00a0'asian'"`,
+		"model = 'asian'\nx = [\n":           "job.toml:",
 		"model = 'asian'\nSeed=1\nseed=2":    "given twice",
 		"model = 'asian'\n[params]\nx = 1":   "parameters go under [set]",
 		"model = 'asian'\n[set]\nx = [1,{}]": "set: x: an array holds",

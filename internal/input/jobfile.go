@@ -34,7 +34,9 @@ func ReadJobFile(path string) (*JobFile, error) {
 	if err := toml.Unmarshal([]byte(text), &table); err != nil {
 		if syntaxErr, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, column := syntaxErr.Position()
-			return nil, fmt.Errorf("%s:%d:%d: %s", path, line, column, strings.TrimPrefix(err.Error(), "toml: "))
+			// Quoting the line shows up what an editor hides, such as a no-break space.
+			return nil, fmt.Errorf("%s:%d:%d: %s, in %.80q", path, line, column,
+				strings.TrimPrefix(err.Error(), "toml: "), strings.Split(text, "\n")[line-1])
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
