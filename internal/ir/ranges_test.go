@@ -54,6 +54,23 @@ func TestSimplifyingKeepsBitsAndRangesHold(t *testing.T) {
 	}
 }
 
+func TestAnIndexThatWrapsAroundHasItsOwnRange(t *testing.T) {
+	for offset := int64(-9); offset <= 9; offset++ {
+		g := &Graph{}
+		i := g.Unknown(Int, ints(0, 7))
+		moved := g.Op(Add, i, g.Int(offset))
+		wrapped := g.Op(Select, g.Op(Less, moved, g.Int(0)), g.Op(Add, moved, g.Int(8)), moved)
+		for x := range uint64(8) {
+			if got := evaluate(wrapped, map[*Value]uint64{i: x}); !holds(wrapped, got) {
+				t.Errorf("offset %d: %d is outside %+v", offset, int64(got), wrapped.Range)
+			}
+		}
+		if offset == -1 && !wrapped.Range.Inside(0, 7) {
+			t.Errorf("i-1 wraps into %+v", wrapped.Range)
+		}
+	}
+}
+
 func evaluate(v *Value, actual map[*Value]uint64) uint64 {
 	switch v.Op {
 	case Const:

@@ -23,6 +23,12 @@ func (g *Graph) simplify(op Op, a, b, c *Value) *Value {
 		if a.Op == FloatBits || a.Op == FromBits {
 			return a.Args[0]
 		}
+	case MulOverflows:
+		if b.IsConst() && b.Int() > 0 {
+			return g.Op(Or, g.Op(Less, a, g.Int(math.MinInt64/b.Int())), g.Op(Less, g.Int(math.MaxInt64/b.Int()), a))
+		} else if b.IsConst() && b.Int() == -1 {
+			return g.Op(Eq, a, g.Int(math.MinInt64))
+		}
 	case FloatToInt:
 		if a.Op == FTrunc {
 			return g.Op(FloatToInt, a.Args[0])
@@ -213,6 +219,24 @@ func SplitAddend(v *Value) (base *Value, addend int64) {
 	return v, 0
 }
 
+// selectAddend returns base plus one of two constants. If cond compares base with a constant, as
+// where an index wraps around, each sum covers only its side of the range.
+func (g *Graph) selectAddend(cond, base *Value, yes, no int64) *Value {
+	sum := g.Op(Add, base, g.Op(Select, cond, g.Int(yes), g.Int(no)))
+	if cond.Op != Less || !cond.Args[1].IsConst() {
+		return sum
+	}
+	compared, offset := SplitAddend(cond.Args[0])
+	_, exact := corners(base.Range, constRange(Int, uint64(offset)), addExact)
+	limit, fits := subExact(cond.Args[1].Int(), offset)
+	if compared != base || !exact || !fits || limit <= base.Range.Min || limit > base.Range.Max {
+		return sum
+	}
+	below, above := ints(base.Range.Min, limit-1), ints(limit, base.Range.Max)
+	span := addRanges(below, constRange(Int, uint64(yes))).union(addRanges(above, constRange(Int, uint64(no))))
+	return g.Op(Within, sum, g.Int(span.Min), g.Int(span.Max))
+}
+
 func (g *Graph) simplifySelect(cond, yes, no *Value) *Value {
 	yesBase, yesAddend := SplitAddend(yes)
 	noBase, noAddend := SplitAddend(no)
@@ -228,7 +252,7 @@ func (g *Graph) simplifySelect(cond, yes, no *Value) *Value {
 	case cond.Op == FLess && cond.Args[0] == no && cond.Args[1] == yes:
 		return g.Op(FMax, yes, no)
 	case yesBase == noBase:
-		return g.Op(Add, yesBase, g.Op(Select, cond, g.Int(yesAddend), g.Int(noAddend)))
+		return g.selectAddend(cond, yesBase, yesAddend, noAddend)
 	case yes.Type != Bool:
 		return nil
 	case yes.IsTrue() || yes == cond:

@@ -12,8 +12,8 @@ import (
 
 const (
 	// MaxMemory is the most words of memory that a sample may have in lanes.
-	MaxMemory = 1 << 15
-	minSeats  = 64
+	MaxMemory = 1 << 13
+	minSeats  = 256
 	// arenaWords is the size that an arena should keep to, for the cache's sake.
 	arenaWords = 1 << 19
 	// spareSeats follow the others in a row. The first takes the stores of lanes that must not make any.

@@ -31,7 +31,6 @@ type Machine struct {
 
 	next, end uint64 // the samples not yet begun
 	inFlight  int
-	loop      int  // the innermost loop that ran last
 	failed    bool // then end is the lowest sample known to fail
 }
 

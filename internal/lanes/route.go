@@ -5,37 +5,33 @@ import "math"
 // choose returns the step to run next and the lanes that wait there. Free lanes count for the first step.
 //
 // Always taking the fullest would halve a party at the end of each uneven loop, until every step
-// had a few lanes. So an innermost loop keeps its turn until few lanes are left in it. Meanwhile
-// the steps outside such loops pass lanes on, which may well fill it again.
+// had a few lanes. So of the innermost loops, the first that has more than stragglers goes on, and
+// its lanes catch up with those ahead. The steps outside such loops pass lanes on meanwhile.
 func (m *Machine) choose() (index, n int) {
-	type candidate struct{ index, n int }
-	outside := candidate{0, int(min(uint64(m.seats-m.inFlight), m.end-m.next))}
-	var current, other candidate
+	n = int(min(uint64(m.seats-m.inFlight), m.end-m.next))
+	most := 0 // in a loop's step
 	for i := range m.frames {
-		n := m.frames[i].n
-		if n == 0 {
-			continue
-		}
-		best := &other
-		switch m.program.steps[i].loop {
-		case 0:
-			best = &outside
-		case m.loop:
-			best = &current
-		}
-		if n >= best.n {
-			*best = candidate{i, n}
+		if waiting := m.frames[i].n; m.program.steps[i].loop != 0 {
+			most = max(most, waiting)
+		} else if waiting >= max(n, 1) {
+			index, n = i, waiting
 		}
 	}
-	switch {
-	case outside.n >= m.seats/4 || outside.n >= max(current.n, other.n):
-		return outside.index, outside.n
-	case current.n >= other.n/8 && current.n > 0:
-		return current.index, current.n
+	if n >= min(m.seats/4, most) {
+		return index, n
 	}
-	m.loop = m.program.steps[other.index].loop
-	return other.index, other.n
+	loop := 0
+	n = (most - 1) / stragglerShare
+	for i := range m.frames {
+		if in := m.program.steps[i].loop; m.frames[i].n > n && in != 0 && (loop == 0 || in == loop) {
+			index, n, loop = i, m.frames[i].n, in
+		}
+	}
+	return index, n
 }
+
+// A party is stragglers if the largest is this many times its size.
+const stragglerShare = 8
 
 // route sends the lanes that have run a step along their exits.
 func (m *Machine) route(index int) {
