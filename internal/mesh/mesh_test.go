@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/libp2p/go-libp2p/core/peer"
+	ma "github.com/multiformats/go-multiaddr"
 
 	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/member"
@@ -143,14 +144,18 @@ func TestEachTransportCarriesStreams(t *testing.T) {
 	founder, invite := start(t, first), inviteFrom(first, member.Terms{})
 	target := start(t, joined(t, invite, "target"))
 	target.await(t, Moved)
-	for _, addr := range target.AddrInfo().Addrs {
-		// With a dead invite, the caller has no other way to hear of the target.
+	addrs := target.AddrInfo().Addrs
+	if len(addrs) != 4 {
+		t.Fatalf("want TCP, QUIC and a circuit over each, not %v", addrs)
+	}
+	for _, addr := range addrs {
+		// With a dead invite and no place in others' books, the caller has no other way to meet the target.
 		dead := must(first.Self.Invite(member.Terms{})).String()
 		cfg := joined(t, dead, "caller")
 		cfg.Listen = []string{"127.0.0.1:0"}
-		caller := start(t, cfg)
+		caller := start(t, transient(cfg))
 		caller.degree.Store(0)
-		p, err := caller.Connect(t.Context(), peer.AddrInfo{ID: target.ID(), Addrs: append(target.AddrInfo().Addrs[:0], addr)})
+		p, err := caller.Connect(t.Context(), peer.AddrInfo{ID: target.ID(), Addrs: []ma.Multiaddr{addr}})
 		if err != nil || p.Circuit != isCircuit(addr) || caller.knows(founder) != isCircuit(addr) {
 			t.Fatalf("at %s: %+v, %v", addr, p, err)
 		}
