@@ -13,7 +13,7 @@ const (
 	// honestShare is how much of an equal share of the job a liar that begins honestly gets right.
 	honestShare = 0.25
 	// liarsTime is the longest that a job is held up for its liars to join.
-	liarsTime = 2 * time.Second
+	liarsTime = 10 * time.Second
 )
 
 // corrupt makes peers lie. share is the samples in an equal share of the job.

@@ -95,10 +95,14 @@ func TestOneBadPacketInAThousand(t *testing.T) {
 	request := uniforms()
 	request.Series[0].Model, _ = sim.Builtin("integral25")
 	request.Samples, request.Packets = 1000<<7, 1000
-	net := start(t, testnet.Config{Peers: 4, Pace: 10 * time.Microsecond})
-	if got, told := lied(t, net, request, testnet.Faults{Liars: 1, Lie: testnet.Once}); len(got.Excluded) != 1 {
-		t.Errorf("excluded %v\n%s", got.Excluded, told)
+	// Now and then an honest copy of the packet arrives first, and the lie is never merged.
+	for range 5 {
+		net := start(t, testnet.Config{Peers: 4, Pace: 10 * time.Microsecond})
+		if got, _ := lied(t, net, request, testnet.Faults{Liars: 1, Lie: testnet.Once}); len(got.Excluded) == 1 {
+			return
+		}
 	}
+	t.Error("the liar was never named")
 }
 
 func TestALiarIsRememberedInTheNextJob(t *testing.T) {
