@@ -16,6 +16,7 @@ import (
 type bench struct {
 	binary string         // the program under test
 	rivals string         // the rivals' folder, or ""
+	python string         // an interpreter for the studies' rivals, or ""
 	tools  []string       // which of the rivals to run
 	only   *regexp.Regexp // which rows to measure
 	home   string         // a scratch home, in no swarm
@@ -29,6 +30,7 @@ type section struct {
 var sections = []section{
 	{"workloads", "Million samples a second on one core", (*bench).workloads},
 	{"models", "Other models: million samples a second on one core", (*bench).models},
+	{"studies", "Studies: thousand samples a second on one core", (*bench).studies},
 	{"threads", "Million samples a second on one and two cores", (*bench).threads},
 	{"dispatch", "Handing out work to two workers", (*bench).dispatch},
 }
@@ -48,6 +50,7 @@ func run() error {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "bin/montemesh", "the `program` to measure")
 	flag.StringVar(&b.rivals, "rivals", "", "the rivals' `folder`; without it, only montemesh is measured")
+	flag.StringVar(&b.python, "python", "", "a Python `interpreter` with numba, scipy and pandas, to compare the studies with")
 	tools := flag.String("tools", strings.Join(allTools, ","), "the `rivals` to run")
 	chosen := flag.String("sections", strings.Join(names, ","), "the `tables` to make")
 	only := flag.String("only", "", "measure only the rows that match this `regexp`")
