@@ -119,14 +119,15 @@ func (r *run) emitCheckpoint() {
 	}
 }
 
-// progressOf describes a book. A long sweep's rows are too many to show while it runs.
+// progressOf describes a book. The job stands still meanwhile, so it leaves out the rows of a long
+// sweep or a wide model.
 func (r *run) progressOf(book *store.Book) event.Progress {
-	const mostPoints = 32
+	const mostRows = 512
 	progress := event.Progress{
 		Job: r.job.ID.String(), Done: book.Ledger.Samples(), Samples: r.job.Total(), Elapsed: time.Since(r.began),
 		Rate: r.figures.Rate, Peers: r.figures.Workers, Threads: r.figures.Threads,
 	}
-	if len(r.points) <= mostPoints {
+	if len(r.points) > 0 && len(r.points)*len(r.points[0].Outputs) <= mostRows {
 		for series, point := range r.points {
 			for output, s := range (estimate.Point{Outputs: point.Outputs, Tally: book.Tally(series)}).Summaries() {
 				progress.Rows = append(progress.Rows, event.NewRow(point.Params, point.Outputs[output], s))

@@ -46,7 +46,7 @@ func ParseCondition[F Facts](text string) (Condition[F], error) {
 	tree, err := parse[F](text)
 	for _, term := range split(tree) {
 		one := clause{text: term.String(), names: inspect(term).names}
-		if one.program, err = compile[F](one.text, reflect.Bool); err != nil {
+		if one.program, err = compile[F](one.text, expr.AsBool()); err != nil {
 			break
 		}
 		c.clauses = append(c.clauses, one)
@@ -102,11 +102,13 @@ func ParseRank(text string) (rank Rank, err error) {
 	if tree, err := parse[Node](text); tree == nil {
 		return rank, err
 	}
-	if rank.program, err = compile[Node](text, reflect.Float64); err != nil {
-		if condition, notOne := compile[Node](text, reflect.Bool); notOne == nil {
-			return Rank{condition}, nil
+	if _, err := compile[Node](text, expr.AsBool()); err != nil {
+		if _, err := compile[Node](text, expr.AsFloat64()); err != nil {
+			return rank, err
 		}
 	}
+	// Which of the two it is may depend on the node.
+	rank.program, err = compile[Node](text, expr.AsAny())
 	return rank, err
 }
 
@@ -116,6 +118,8 @@ func (r Rank) Of(node Node) float64 {
 		return 0
 	}
 	switch score, _ := expr.Run(r.program, node); score := score.(type) {
+	case int:
+		return float64(score)
 	case float64:
 		if !math.IsNaN(score) {
 			return score
@@ -157,11 +161,7 @@ func parse[F Facts](text string) (ast.Node, error) {
 	return tree.Node, nil
 }
 
-func compile[F Facts](text string, kind reflect.Kind) (*vm.Program, error) {
-	result := expr.AsBool()
-	if kind == reflect.Float64 {
-		result = expr.AsFloat64()
-	}
+func compile[F Facts](text string, result expr.Option) (*vm.Program, error) {
 	program, err := expr.Compile(text, expr.Env(*new(F)), result)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", text, oneLine(err))

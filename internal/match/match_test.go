@@ -52,6 +52,7 @@ func TestWhatCouldRunLongIsRefused(t *testing.T) {
 func TestRankScoresNumbersAndConditions(t *testing.T) {
 	for text, want := range map[string]float64{
 		"": 0, "cores": 8, "speed * cores": 3200, `"gpu" in tags`: 1, `org == "maths"`: 0, "float(tags.ram)": math.Inf(-1),
+		"cores > 4 ? true : 0": 1,
 	} {
 		rank, err := ParseRank(text)
 		if got := rank.Of(lab); err != nil || got != want {
@@ -74,8 +75,8 @@ func FuzzCondition(f *testing.F) {
 		if err != nil || rankErr != nil || len(condition.clauses) == 0 {
 			return
 		}
-		if met := condition.Check(lab) == nil; met != (score == 1) {
-			t.Errorf("%s is met: %v, but scores %v", text, met, score)
+		if condition.Check(lab) == nil && score != 1 {
+			t.Errorf("%s is met, but scores %v", text, score)
 		}
 	})
 }

@@ -94,7 +94,7 @@ func TestTheLongestTallyFitsMaxSize(t *testing.T) {
 
 // Whatever Decode accepts is canonical and safe to merge and summarise.
 func FuzzDecode(f *testing.F) {
-	for _, seed := range []*Tally{nil, of(0), of(0, 1, 1), of(-3, 0.5), of(1e-300, math.Pi, 1e300), sketchOf(-3, 0, 0, 5)} {
+	for _, seed := range []*Tally{nil, of(0), of(0, 1, 1), of(-3, 0.5), of(1e-300, math.Pi, 1e300), sketchOf(-3, 0, 0, 5), of(1).WithRecords([]Record{{Data: []byte{7}}})} {
 		f.Add(seed.bytes())
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -110,8 +110,8 @@ func FuzzDecode(f *testing.F) {
 			r.moments(&m)
 			again.write(&m)
 		}
-		if !bytes.Equal(again.buf, data) {
-			t.Fatalf("%x is also encoded as %x", data, again.buf)
+		if whole := (&Tally{encoded: again.buf}).WithRecords(got.Records()).bytes(); !bytes.Equal(whole, data) {
+			t.Fatalf("%x is also encoded as %x", data, whole)
 		}
 		if s := got.Summary(0); s.Mean < s.Min || s.Mean > s.Max || s.N > 1 && math.IsNaN(s.SD) {
 			t.Fatalf("impossible summary %+v", s)
