@@ -118,6 +118,8 @@ type Request struct {
 	MaxPackets int
 	// SkipErrors counts a sample that fails as skipped. Resume takes it too.
 	SkipErrors bool
+	// Chains is for a model that yields, in place of Samples.
+	Chains Chains
 	// With a Precision or a MaxTime, Samples is an optional ceiling.
 	Statistics
 	Options

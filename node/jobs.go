@@ -31,7 +31,7 @@ func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 		}
 	}
 	var err error
-	if j.Plan, err = request.plan(); err != nil {
+	if err = request.addPlan(&j); err != nil {
 		return nil, err
 	}
 	if j.Quorum, err = request.quorum(); err != nil {
@@ -73,6 +73,10 @@ func (n *Node) Resume(ctx context.Context, id string, request Request) (*Result,
 		return nil, err
 	}
 	j := cmp.Or(found.Job.Root, found.Job).Job
+	if j.Plan.Steps > 0 && request.Samples > 0 {
+		return nil, errors.New("chains cannot be extended; run them again with more --steps")
+	}
+	found.ByRoot = found.Job.RootID().Cid == name
 	j.Samples = cmp.Or(request.Samples, j.Samples)
 	j.SkipErrors = j.SkipErrors || request.SkipErrors
 	return n.runFor(ctx, j, request.Options, found)
@@ -93,7 +97,7 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 		Found: found, Events: serial(options.Events),
 	}
 	if named.HasStages() {
-		return n.runStages(ctx, request)
+		return n.runStages(ctx, request, options)
 	}
 	outcome, err := n.leads.Run(ctx, request)
 	if err != nil && outcome != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/ipfs/go-cid"
 
 	"github.com/montemesh/montemesh/internal/audit"
+	"github.com/montemesh/montemesh/internal/estimate"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/python"
@@ -20,12 +21,30 @@ import (
 	"github.com/montemesh/montemesh/internal/tally"
 )
 
-// IsStudy reports whether the request's model is a study, which drives a job of several stages.
-func (r Request) IsStudy() bool {
-	return len(r.Series) > 0 && sim.KindOf(r.Series[0].Model) == python.StudyKind
+// HasStages reports whether the request's model is a study or a chain, which need no Samples.
+func (r Request) HasStages() bool { return r.kind() != python.SampleKind }
+
+// IsChain reports whether the request's model yields, and so takes Chains.
+func (r Request) IsChain() bool { return r.kind() == python.ChainKind }
+
+func (r Request) kind() python.Kind {
+	if len(r.Series) == 0 {
+		return python.SampleKind
+	}
+	return sim.KindOf(r.Series[0].Model)
 }
 
-func (r Request) plan() (job.Plan, error) { return job.Plan{Study: r.IsStudy()}, nil }
+// addPlan gives the job the plan that its model calls for.
+func (r Request) addPlan(j *job.Job) error {
+	kind := r.kind()
+	if j.Plan.Study = kind == python.StudyKind; kind == python.ChainKind {
+		return r.addChains(j)
+	}
+	if r.Chains != (Chains{}) {
+		return errors.New("--chains, --steps and --burn-in are for a model that yields, as in 'def chain(rng):'; to set a parameter, use --set")
+	}
+	return nil
+}
 
 // Reasons for a walk to end before its plan does.
 var (
@@ -47,6 +66,7 @@ type walk struct {
 	stages   int
 	atResult bool
 	outcome  *lead.Outcome // of the latest
+	chains   *chainWalk    // nil for a study
 	// passedFound and lost say that the stage being resumed has been met, and that nobody had a later one.
 	passedFound, lost bool
 
@@ -64,7 +84,7 @@ func (n *Node) newWalk(request lead.Request) *walk {
 }
 
 // runStages is run for a job with stages.
-func (n *Node) runStages(ctx context.Context, request lead.Request) (*Result, error) {
+func (n *Node) runStages(ctx context.Context, request lead.Request, options Options) (*Result, error) {
 	if request.Detach {
 		return nil, errors.New("--detach is not for studies or chains, since their submitter starts each stage")
 	}
@@ -73,7 +93,11 @@ func (n *Node) runStages(ctx context.Context, request lead.Request) (*Result, er
 	if err := w.toEnd(ctx); err != nil {
 		return nil, err
 	}
-	return w.result(), nil
+	result := w.result()
+	if err := n.revisit(ctx, result, w.outcome.Points, options); err != nil {
+		return nil, err
+	}
+	return result, nil
 }
 
 // verifyStages checks a checkpoint and every stage that leads up to it. Those that no member has any
@@ -81,7 +105,7 @@ func (n *Node) runStages(ctx context.Context, request lead.Request) (*Result, er
 func (n *Node) verifyStages(ctx context.Context, snapshot *store.Snapshot, options Options) (*Result, error) {
 	w := n.newWalk(lead.Request{
 		Job: snapshot.Job.Root, Terms: job.Terms{Audit: options.Audit, Local: true},
-		Found: &lead.Found{Job: snapshot.Job}, Events: serial(options.Events),
+		Found: &lead.Found{Job: snapshot.Job, ByRoot: true}, Events: serial(options.Events),
 	})
 	w.started = true
 	met := false
@@ -106,7 +130,7 @@ func (n *Node) verifyStages(ctx context.Context, snapshot *store.Snapshot, optio
 		return nil, fmt.Errorf("the receipt is wrong: job %s does not lead to its stage", snapshot.Job.Root.ID)
 	}
 	result := w.result()
-	if result.Replayed = w.outcome.Replayed; result.Status != Finished {
+	if result.Status != Finished && result.Status != Imprecise {
 		result.Status = Unfinished
 	}
 	return result, nil
@@ -116,12 +140,11 @@ func (n *Node) verifyStages(ctx context.Context, snapshot *store.Snapshot, optio
 func (w *walk) toEnd(ctx context.Context) error {
 	step := func(stage job.Job) ([]*tally.Tally, error) { return w.step(ctx, stage) }
 	for {
-		w.stages, w.atResult = 0, false
-		last, err := plan.Study(w.request.Job, step)
-		if err == nil {
-			w.atResult = true
-			_, err = step(last)
+		follow := w.followStudy
+		if w.request.Job.Plan.Steps > 0 {
+			follow = w.followChains
 		}
+		err := follow(step)
 		if errors.Is(err, errHalted) {
 			return nil
 		} else if !errors.Is(err, errTainted) {
@@ -131,12 +154,26 @@ func (w *walk) toEnd(ctx context.Context) error {
 	}
 }
 
+func (w *walk) followStudy(step plan.Step) error {
+	w.stages, w.atResult = 0, false
+	last, err := plan.Study(w.request.Job, step)
+	if err == nil {
+		err = estimate.Statistics(w.request.Job.Asked).Plan(&last)
+	}
+	if err == nil {
+		w.atResult = true
+		_, err = step(last)
+	}
+	return err
+}
+
 func (w *walk) step(ctx context.Context, stage job.Job) ([]*tally.Tally, error) {
 	named, err := stage.Name()
 	if err != nil {
 		return nil, err
 	}
 	w.stages++
+	w.chains.begin(named)
 	request := w.request
 	request.Job, request.Events, request.Fresh = named, w.relay, request.Fresh || w.tainted[named.ID]
 	request.Found = w.find(ctx, named)
@@ -151,10 +188,11 @@ func (w *walk) step(ctx context.Context, stage job.Job) ([]*tally.Tally, error) 
 	case err != nil:
 		return nil, err
 	}
+	book := outcome.Snapshot.Book()
+	w.chains.end(book, outcome)
 	if w.outcome = outcome; outcome.State != store.Finished {
 		return nil, errHalted
 	}
-	book := outcome.Snapshot.Book()
 	if w.noteAuthors(book, outcome.Figures.Excluded) {
 		return nil, errTainted
 	}
@@ -216,10 +254,14 @@ func (w *walk) relay(event Event) {
 		e.Job, w.started = root, true
 		event = e
 	case Checkpoint:
-		e.Job = root
+		if e.Job = root; w.chains != nil {
+			e.Samples = w.chains.keptAt(w.store, e.Checkpoint)
+		}
 		event = e
 	case Progress:
-		if e.Job = root; !w.atResult {
+		if e.Job = root; w.chains != nil {
+			w.chains.describe(&e)
+		} else if !w.atResult {
 			e.Stage, e.Rows = w.stages, nil
 		}
 		event = e
@@ -232,7 +274,10 @@ func (w *walk) result() *Result {
 	result := w.Node.result(w.outcome, w.began)
 	result.Job, result.Excluded = w.request.Job.ID.String(), slices.AppendSeq([]string{}, maps.Keys(w.excluded))
 	slices.Sort(result.Excluded)
-	if !w.atResult {
+	if result.Replayed = w.outcome.Replayed; w.chains != nil {
+		w.chains.complete(result)
+	} else if !w.atResult {
+		result.book = store.NewBook(w.request.Job)
 		result.Results, result.Peers = []Row{}, []Peer{}
 		result.Samples, result.Resumed, result.Requested = 0, 0, w.request.Job.Total()
 		result.Warnings = []string{"the study has not reached its last stage, so there is no estimate yet"}

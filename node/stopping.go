@@ -26,7 +26,9 @@ const (
 
 // addStatistics writes the request's statistics and limits into its job.
 func (r Request) addStatistics(j *job.Job) error {
-	if err := r.Statistics.Plan(j); err != nil {
+	if j.HasStages() {
+		j.Asked, j.Stop.Stepwise = job.Statistics(r.Statistics), len(r.Precision) > 0
+	} else if err := r.Statistics.Plan(j); err != nil {
 		return err
 	}
 	j.SkipErrors = r.SkipErrors
@@ -46,6 +48,9 @@ func (r Request) addStatistics(j *job.Job) error {
 // so what counts then is the longest prefix without a gap. The result is that of the job of just
 // that many samples, which makes it as repeatable as any other.
 func (n *Node) runFor(ctx context.Context, j job.Job, options Options, found *lead.Found) (*Result, error) {
+	if err := checkChains(j, options); err != nil {
+		return nil, err
+	}
 	if options.MaxTime <= 0 {
 		return n.run(ctx, j, options, found)
 	}

@@ -83,6 +83,10 @@ func rowsCSV(rows []node.Row) ([]byte, error) {
 			columns = append(columns, name, name+"_low", name+"_high")
 		}
 	}
+	chains := slices.ContainsFunc(rows, hasMixing)
+	if chains {
+		columns = append(columns, "rhat", "ess")
+	}
 	params := paramNames(rows)
 	var header []string
 	for _, name := range params {
@@ -109,6 +113,9 @@ func rowsCSV(rows []node.Row) ([]byte, error) {
 			for _, value := range []*float64{row.Quantiles[level], quantile[0], quantile[1], row.TailMeans[level], tail[0], tail[1]} {
 				record = append(record, cell(value))
 			}
+		}
+		if chains {
+			record = append(record, cell(row.RHat), cell(row.Effective))
 		}
 		records = append(records, record)
 	}

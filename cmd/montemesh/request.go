@@ -35,7 +35,7 @@ func jobFlags() []cli.Flag {
 		countFlag("packets", 0, 1, 1<<30, "cut the job into `N` equal packets"),
 		&cli.StringFlag{Name: "max-packets", Usage: "offer `M` packets and count the first N to finish; auto picks M"},
 		auditFlag("replay this `SHARE` of other peers' work, like 0.05 or 5%; 0 trusts them", "about 2%"),
-	}, statisticsFlags()...)
+	}, append(statisticsFlags(), chainFlags()...)...)
 }
 
 // readRequest reads the job that a command's argument and jobFlags describe.
@@ -82,7 +82,7 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if err := input.Gather(spec, request.Series); err != nil {
 		return node.Request{}, err
 	}
-	ownCount(c, &request)
+	readPlan(c, &request)
 	if request.Statistics, err = readStatistics(c); err != nil {
 		return request, err
 	}

@@ -52,6 +52,10 @@ func rowsText(rows []node.Row) string {
 	if anySkipped {
 		header = append(header, "n", "skipped")
 	}
+	chains := slices.ContainsFunc(rows, hasMixing)
+	if chains {
+		header = append(header, "R-hat", "effective n")
+	}
 	lines := [][]string{header}
 	for _, row := range rows {
 		var cells []string
@@ -62,6 +66,9 @@ func rowsText(rows []node.Row) string {
 		cells = append(cells, figure(row.SD, row.SD), figure(row.Min, row.SD), figure(row.Max, row.SD))
 		if anySkipped {
 			cells = append(cells, grouped(row.N), grouped(row.Skipped))
+		}
+		if chains {
+			cells = append(cells, mixingText(row)...)
 		}
 		lines = append(lines, cells)
 	}

@@ -14,25 +14,8 @@ import (
 	"github.com/montemesh/montemesh/internal/sim"
 )
 
-// Statistics is what a user asks for beyond each output's mean and spread. Outputs are given by
-// name, and the name of an array stands for all its elements.
-type Statistics struct {
-	// Quantiles has levels between 0 and 1. Each also gets a tail mean.
-	Quantiles []float64
-	// Histogram asks for one of each output, with bins that suit its values.
-	Histogram bool
-	// Bins, like "0:10:20", asks instead for that many bins from a low to a high edge, with errors.
-	// NAME= before it limits that to one output.
-	Bins string
-	// LogBins makes bins equal in ratio, not in width.
-	LogBins bool
-	// Weight names the output that a sample adds to its bin, in place of 1. It needs Bins.
-	Weight string
-	// Derive has functions of means, each like "ratio = a / b".
-	Derive []string
-	// Precision has the 95% half-widths at which to stop, each like "0.01", "1%" or "price=1%".
-	Precision []string
-}
+// Statistics is what a user asks for, which can be planned once the model's outputs are known.
+type Statistics job.Statistics
 
 // Plan writes the statistics into the job.
 func (s Statistics) Plan(j *job.Job) error {

@@ -20,6 +20,9 @@ type Row struct {
 	Min     *float64    `json:"min"`
 	Max     *float64    `json:"max"`
 	CI95    *[2]float64 `json:"ci95"`
+	// RHat and Effective, the number of independent samples that would give the same error, are for chains.
+	RHat      *float64 `json:"rhat,omitempty"`
+	Effective *float64 `json:"ess,omitempty"`
 
 	// The rest is there only if it was asked for. These four are by level, like "0.995".
 	Quantiles     map[string]*float64    `json:"quantiles,omitempty"`
@@ -30,6 +33,12 @@ type Row struct {
 	// MinSample and MaxSample are the lowest samples that gave Min and Max.
 	MinSample *uint64 `json:"min_sample,omitempty"`
 	MaxSample *uint64 `json:"max_sample,omitempty"`
+}
+
+// WithMixing returns the row with the figures of chains.
+func (r Row) WithMixing(rHat, effective float64) Row {
+	r.RHat, r.Effective = finite(rHat), finite(effective)
+	return r
 }
 
 // AddQuantile adds the figures of one level.

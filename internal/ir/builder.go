@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -37,6 +38,15 @@ func (b *Builder) Reachable() bool { return b.current != nil }
 func (b *Builder) DrawsOddly(header *Block) bool {
 	base, count := SplitAddend(b.counters.draws)
 	return base == header.Params[0] && count%2 == 1
+}
+
+// Counters returns how many draws and steps the sample has taken.
+func (b *Builder) Counters() (draws, steps *Value) { return b.counters.draws, b.counters.steps }
+
+// Restart counts steps from 0 again, and draws from the given number unless that is nil.
+// It must not be inside a loop.
+func (b *Builder) Restart(draws *Value) {
+	b.counters = counters{cmp.Or(draws, b.counters.draws), b.Int(0)}
 }
 
 // Draw returns the sample's next draw, of the kind that op names.

@@ -76,6 +76,7 @@ type jobBlock struct {
 	Samples    uint64         `cbor:"samples"`
 	Quorum     Quorum         `cbor:"quorum,omitzero"`
 	Plan       Plan           `cbor:"plan,omitzero"`
+	Asked      Statistics     `cbor:"asked,omitempty"`
 	Root       dagcbor.Link   `cbor:"root,omitzero"`
 	Stop       Stop           `cbor:"stop,omitzero"`
 	SkipErrors bool           `cbor:"skipErrors,omitempty"`
@@ -115,7 +116,7 @@ func (j Job) Name() (*Named, error) {
 	}
 	named := &Named{Job: j}
 	root := jobBlock{header: newHeader(KindJob), Samples: j.Samples, Quorum: j.Quorum, Stop: j.Stop, SkipErrors: j.SkipErrors, Report: j.Report}
-	if root.Plan, root.Root = j.Plan, j.RootID(); j.Root != nil {
+	if root.Plan, root.Asked, root.Root = j.Plan, j.Asked, j.RootID(); j.Root != nil {
 		named.Blocks = slices.Clone(j.Root.Blocks)
 	}
 	for _, d := range j.Data() {
@@ -163,7 +164,7 @@ func Load(get Getter, id cid.Cid) (*Named, error) {
 		return nil, err
 	}
 	j := Job{Samples: root.Samples, Quorum: root.Quorum, Stop: root.Stop, SkipErrors: root.SkipErrors, Report: root.Report}
-	j.Plan = root.Plan
+	j.Plan, j.Asked = root.Plan, root.Asked
 	if j.Root, err = loadParent(get, root.Root); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,8 @@ type Job struct {
 	// Quorum, unless it is zero, lets timing choose which samples count.
 	Quorum Quorum
 	Plan   Plan
+	// Asked is the statistics of a study, which are planned when its last stage is known.
+	Asked Statistics
 	// Root is the job that this one is a stage of, if any.
 	Root *Named
 	// Stop, unless it is zero, makes Samples a ceiling.
@@ -95,11 +97,8 @@ func (j Job) Validate() error {
 	if err := checkDataBytes(j.DataBytes()); err != nil {
 		return err
 	}
-	if err := errors.Join(j.validateStop(), j.Report.validate()); err != nil {
+	if err := errors.Join(j.validateStop(), j.Report.validate(), j.validatePlan()); err != nil {
 		return err
-	}
-	if j.HasStages() {
-		return j.validatePlan()
 	}
 	if j.HasQuorum() {
 		return j.validateQuorum()

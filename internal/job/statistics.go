@@ -15,6 +15,26 @@ const (
 	maxFormulaBytes = 4096
 )
 
+// Statistics is what a user asks for beyond each output's mean and spread. Outputs are given by
+// name, and the name of an array stands for all its elements.
+type Statistics struct {
+	// Quantiles has levels between 0 and 1. Each also gets a tail mean.
+	Quantiles []float64 `cbor:"quantiles,omitempty"`
+	// Histogram asks for one of each output, with bins that suit its values.
+	Histogram bool `cbor:"histogram,omitempty"`
+	// Bins, like "0:10:20", asks instead for that many bins from a low to a high edge, with errors.
+	// NAME= before it limits that to one output.
+	Bins string `cbor:"bins,omitempty"`
+	// LogBins makes bins equal in ratio, not in width.
+	LogBins bool `cbor:"logBins,omitempty"`
+	// Weight names the output that a sample adds to its bin, in place of 1. It needs Bins.
+	Weight string `cbor:"weight,omitempty"`
+	// Derive has functions of means, each like "ratio = a / b".
+	Derive []string `cbor:"derive,omitempty"`
+	// Precision has the 95% half-widths at which to stop, each like "0.01", "1%" or "price=1%".
+	Precision []string `cbor:"precision,omitempty"`
+}
+
 // Tallied says what a series tallies besides each output's moments. Outputs are given by index.
 //
 // A tally has a column for each output, then two for each of the Pairs, then one for each bin of

@@ -23,6 +23,8 @@ type Found struct {
 	crew.Foreign
 	// Terms are those under which the job last ran.
 	Terms job.Terms
+	// ByRoot says that the job is merely some stage of the one that was named.
+	ByRoot bool
 
 	submission *board.Submission
 	term       uint64

@@ -62,13 +62,14 @@ func (l *lowerer) enterLoop(p *plan) *loopTop {
 		c.shape = l.widenCell(c.cell, c.shape, top.before[i])
 	}
 	shapes := p.shapes()
-	header, params := l.b.Loop(l.operands(l.flattenAll([]value{int64(0)}, shapes, top.before)))
+	header, params := l.b.Loop(l.resumeChain(p, l.operands(l.flattenAll([]value{int64(0)}, shapes, top.before))))
 	received := leaves(wrapAll(params))
 	top.header, top.index, top.here = header, received.next(), l.fillAll(shapes, &received)
 	for i, v := range top.here {
 		l.set(p.carried[i].cell, v)
 	}
 	top.memoryHere = l.allocator.values[topOfMemory]
+	l.pauseChain(p, params)
 	return top
 }
 

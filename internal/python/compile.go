@@ -28,6 +28,8 @@ type Source struct {
 	Files    Files  // nil if there are none
 	// Call, if the function is a study, chooses the stage to compile. It comes from a [Stage].
 	Call []byte
+	// Chain, if the function is a generator, chooses the stretch to compile.
+	Chain *Chain
 }
 
 // Files gives a model the other files of its folder, by paths that have slashes.
@@ -111,6 +113,7 @@ type lowerer struct {
 	main                  *module
 	modules, usersModules map[string]*module
 	setupState
+	chaining *chaining // nil unless it lowers one
 	facts
 	work int // steps taken so far, against maxWork
 
@@ -160,9 +163,13 @@ func (l *lowerer) compile(given map[string]any) (model *Model) {
 	if l.source.Call != nil {
 		function, args = l.decodeCall(l.newScope(function, args), l.source.Call)
 	}
+	finish := l.finish
+	if l.source.Chain != nil {
+		l.chaining, finish = &chaining{Chain: l.source.Chain}, l.finishChain
+	}
 	l.untilSettled(l.source.MaxSteps, func() {
 		l.context = context{pos: function.form.(closure).Pos}
-		model = l.finish(function, args)
+		model = finish(function, args)
 	})
 	model.Params = params
 	return model

@@ -9,6 +9,7 @@ type Kind uint8
 const (
 	SampleKind Kind = iota
 	StudyKind       // its first parameter is named run
+	ChainKind       // it yields
 )
 
 // Functions returns the kind of each function at the top level of a file, or nil if it does not parse.
@@ -29,6 +30,9 @@ func Functions(text string) map[string]Kind {
 func kindOfFunction(f *syntax.Function) Kind {
 	if len(f.Params) > 0 && f.Params[0].Name == "run" {
 		return StudyKind
+	}
+	if f.Yields {
+		return ChainKind
 	}
 	return SampleKind
 }

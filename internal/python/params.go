@@ -120,7 +120,7 @@ func (l *lowerer) modelFunction(m *module) *record {
 	}
 	f := function.form.(closure)
 	l.pos = f.Pos
-	if f.Yields {
+	if f.Yields && l.source.Chain == nil {
 		panic(l.errorHere(unsupported, "%s must return its result, not yield it", name))
 	}
 	if len(f.Params) == 0 || f.Params[0].Kind > syntax.PositionalOnly || f.Params[0].Default != nil && function.items[0] != (none{}) {

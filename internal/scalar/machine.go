@@ -150,3 +150,6 @@ func (m *Machine) reserve(words int64) {
 
 // Reserved returns the most words of memory that the machine's samples have needed, rounded up.
 func (m *Machine) Reserved() int { return len(m.memory) }
+
+// Memory returns the memory as the last sample left it. That of a new machine is all zeros.
+func (m *Machine) Memory() ir.Memory { return m.memory }

@@ -12,8 +12,13 @@ import (
 
 // EntryPoint returns the function that a source is run by, unless the user names one.
 func EntryPoint(source string) string {
-	if python.Functions(source)["study"] == python.StudyKind {
+	kinds := python.Functions(source)
+	_, hasSample := kinds["sample"]
+	switch {
+	case kinds["study"] == python.StudyKind:
 		return "study"
+	case kinds["chain"] == python.ChainKind && !hasSample:
+		return "chain"
 	}
 	return "sample"
 }
@@ -41,6 +46,9 @@ type recorder struct {
 func recorded(r *runner) Witnessed {
 	if r.model.stage.Keep {
 		return recorder{r, r.keepOutputs}
+	}
+	if r.model.stage.Steps > 0 {
+		return recorder{r, r.advanceChain}
 	}
 	return r
 }

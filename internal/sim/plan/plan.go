@@ -21,11 +21,3 @@ func label(series job.Series, part string, number int64) uint64 {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%d/%s/%d", series.Stream, part, number))
 	return binary.BigEndian.Uint64(sum[:]) >> 11 // so that it is exact in JSON
 }
-
-// plain returns a series without the choices of what to tally, which are for the result alone.
-func plain(s job.Series) job.Series {
-	return job.Series{
-		Model: s.Model, Params: s.Params, Data: s.Data, Generator: s.Generator,
-		Seed: s.Seed, Stream: s.Stream, MaxSteps: s.MaxSteps, Numerics: s.Numerics,
-	}
-}

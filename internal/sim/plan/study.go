@@ -16,10 +16,12 @@ var errRecords = errors.New("a stage's result is damaged: run again with --fresh
 // another. It returns the last stage, which has the result at every point and has yet to be run.
 func Study(root *job.Named, step Step) (job.Job, error) {
 	last := root.Job
-	last.Plan, last.Root, last.Series = job.Plan{}, root, nil
+	last.Plan, last.Asked, last.Root, last.Series = job.Plan{}, job.Statistics{}, root, nil
 	for _, point := range root.Series {
 		result, err := sim.Study(point, func(stage python.Stage) ([]float64, error) {
-			tallies, err := step(job.Job{Series: []job.Series{seriesOf(plain(point), stage)}, Samples: stage.Samples, Root: root})
+			tallies, err := step(job.Job{
+				Series: []job.Series{seriesOf(point, stage)}, Samples: stage.Samples, Root: root, SkipErrors: root.SkipErrors && !stage.Keep,
+			})
 			if err != nil {
 				return nil, err
 			}
