@@ -171,6 +171,8 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 	passes, rest := lp.count, int64(0)
 	if n, known := lp.count.(int64); known {
 		passes, rest = n-n%int64(p.unroll), n%int64(p.unroll)
+		// Charging so much in advance would fail before the body could show that it leaves early.
+		p.leavesEarly = p.leavesEarly || n > 0 && uint64(n) > l.source.MaxSteps/2
 	} else {
 		l.leaveUnless(l.more(lp, int64(0), passes), lp.done)
 	}
@@ -228,6 +230,9 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 			return nil
 		}
 		if n, known := passes.(int64); known {
+			if n > 0 && uint64(n) > l.source.MaxSteps && len(l.jumps) == jumps {
+				l.charge(n) // no sample can get here, and the user had best hear that at once
+			}
 			l.finishCounters(p, top, n/int64(p.unroll))
 		}
 		for i := int64(0); i < rest && l.b.Reachable(); i++ {

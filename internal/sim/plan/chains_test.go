@@ -97,7 +97,7 @@ func TestPausesAndBackEndsChangeNoBitOfAChain(t *testing.T) {
 			for _, b := range []*bench{fast, slow} {
 				got, err := b.chains(modelOf(source), nil, 1, plan, oftenPaused)
 				if err != nil || len(b.stages) < 3 || !slices.Equal(got[0], want[0]) {
-					t.Fatalf("on %s, %d stages gave other sums: %v", b.isa, len(b.stages), err)
+					t.Fatalf("on %s, %d stages gave the same sums: %v; %v", b.isa, len(b.stages), err == nil && slices.Equal(got[0], want[0]), err)
 				}
 			}
 			for i, stage := range fast.stages {
