@@ -3,6 +3,7 @@ package node
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -105,6 +106,18 @@ func (c *chainWalk) end(book *store.Book, outcome *lead.Outcome) {
 	for points := range slices.Chunk(outcome.Points, int(c.root.Samples)) {
 		c.points = append(c.points, points[0])
 	}
+}
+
+// blame adds to a sample's failure which chain it was.
+func (c *chainWalk) blame(err error) error {
+	failed, ok := errors.AsType[*SampleError](err)
+	if c == nil || !ok {
+		return err
+	}
+	series, _ := c.stage.Locate(failed.Sample)
+	named := *failed
+	named.Message = fmt.Sprintf("in chain %d: %s", uint64(series)%c.root.Samples, failed.Message)
+	return &named
 }
 
 func (c *chainWalk) kept(states ...sim.State) (steps uint64) {

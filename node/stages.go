@@ -184,7 +184,7 @@ func (w *walk) step(ctx context.Context, stage job.Job) ([]*tally.Tally, error) 
 		w.atResult, w.outcome.State = false, store.Stopped
 		return nil, err
 	case err != nil && outcome != nil && outcome.State == store.Failed:
-		return nil, jobError(outcome, err)
+		return nil, jobError(outcome, w.chains.blame(err))
 	case err != nil:
 		return nil, err
 	}
