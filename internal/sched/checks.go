@@ -12,7 +12,7 @@ const (
 	// ownBacklog is how much replaying may wait for the local worker before others are asked.
 	ownBacklog = 100 * time.Millisecond
 	// newcomerTime is how much of each of a newcomer's threads its extra checks may repeat.
-	newcomerTime = 200 * time.Millisecond
+	newcomerTime = 100 * time.Millisecond
 	// A relay cannot tell how long the job will last, so it gets to know its pool sooner.
 	probation      = 30 * time.Second
 	relayProbation = 5 * time.Second
