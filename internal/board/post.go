@@ -18,6 +18,9 @@ const (
 	// offer goes to the whole swarm after a moment, and now and then.
 	firstWidening  = 500 * time.Millisecond
 	steadyWidening = 20 * time.Second
+	// A crowd of neighbours gets an offer first, so that it is at work before it passes one around.
+	crowd     = 256
+	headStart = time.Second
 )
 
 // Progress is how far an offered job has come.
@@ -34,6 +37,14 @@ func (b *Board) Post(s *Submission, pool string, term uint64, progress func() Pr
 	b.renew(&offer)
 	b.link.Go(func(ctx context.Context) {
 		b.link.Go(b.Refresh)
+		if len(b.mesh.Peers()) >= crowd {
+			_ = b.topics[pool].PublishNear(ctx, protocol.Append(nil, b.renew(&offer))) // gossip follows
+			select {
+			case <-time.After(headStart):
+			case <-posted.Done():
+			case <-ctx.Done():
+			}
+		}
 		widen := time.Now().Add(firstWidening)
 		for gap := firstRepeat; posted.Err() == nil && ctx.Err() == nil; gap = min(4*gap, steadyRepeat) {
 			now := progress()

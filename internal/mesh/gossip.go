@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -37,6 +38,8 @@ type rumour struct {
 	_    struct{} `cbor:",toarray"`
 	Card card
 	Data []byte
+	// Near asks the author's neighbours not to pass it on.
+	Near bool
 }
 
 func newGossip(m *Mesh) (*pubsub.PubSub, error) {
@@ -62,28 +65,35 @@ type Topic struct {
 	mesh     *Mesh
 	topic    *pubsub.Topic
 	messages *pubsub.Subscription
+	handle   func(Message)
 }
 
-// Subscribe calls handler with each message that others publish on a topic, on
-// one goroutine. A Mesh has at most one subscription to a topic at a time.
+// Subscribe calls handler with each message that others publish on a topic, one
+// at a time. A Mesh has at most one subscription to a topic at a time.
 func (m *Mesh) Subscribe(name string, handler func(Message)) (*Topic, error) {
-	t := &Topic{mesh: m}
+	var handling sync.Mutex
+	t := &Topic{mesh: m, handle: func(message Message) {
+		handling.Lock()
+		defer handling.Unlock()
+		handler(message)
+	}}
 	var err error
 	if t.topic, err = m.gossip.Join(name); err != nil {
 		return nil, fmt.Errorf("subscribe to %s: %w", name, err)
 	}
-	if err = m.gossip.RegisterTopicValidator(name, m.validate, pubsub.WithValidatorInline(true)); err == nil {
+	if err = m.gossip.RegisterTopicValidator(name, t.validate, pubsub.WithValidatorInline(true)); err == nil {
 		t.messages, err = t.topic.Subscribe(pubsub.WithBufferSize(256))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("subscribe to %s: %w", name, err)
 	}
-	m.spawn(func() { t.read(m.ctx, handler) })
+	m.spawn(func() { t.read(m.ctx) })
 	return t, nil
 }
 
 // validate passes on only what a member in good standing wrote, and not too much of it.
-func (m *Mesh) validate(_ context.Context, _ peer.ID, raw *pubsub.Message) bool {
+func (t *Topic) validate(_ context.Context, _ peer.ID, raw *pubsub.Message) bool {
+	m := t.mesh
 	if raw.GetFrom() == m.ID() {
 		return true
 	}
@@ -99,28 +109,44 @@ func (m *Mesh) validate(_ context.Context, _ peer.ID, raw *pubsub.Message) bool 
 	if earlier, met, _ := m.gossipers.PeekOrAdd(author.Member.ID, pace); met {
 		pace = earlier
 	}
-	raw.ValidatorData = Message{From: author, Data: r.Data}
-	return pace.Allow()
+	if !pace.Allow() {
+		return false
+	}
+	message := Message{From: author, Data: r.Data}
+	if raw.ValidatorData = message; r.Near {
+		t.handle(message) // gossipsub delivers only what it also passes on
+	}
+	return !r.Near
 }
 
-func (t *Topic) read(ctx context.Context, handler func(Message)) {
+func (t *Topic) read(ctx context.Context) {
 	for {
 		raw, err := t.messages.Next(ctx)
 		if err != nil {
 			return
 		}
 		if message, ok := raw.ValidatorData.(Message); ok {
-			handler(message)
+			t.handle(message)
 		}
 	}
 }
 
 // Publish sends data to the subscribers that other subscribers connect us to.
 func (t *Topic) Publish(ctx context.Context, data []byte) error {
-	if len(data) > MaxMessage {
-		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(data), MaxMessage)
+	return t.publish(ctx, rumour{Data: data})
+}
+
+// PublishNear sends data only to the subscribers that are connected to us.
+func (t *Topic) PublishNear(ctx context.Context, data []byte) error {
+	return t.publish(ctx, rumour{Data: data, Near: true})
+}
+
+func (t *Topic) publish(ctx context.Context, r rumour) error {
+	if len(r.Data) > MaxMessage {
+		return fmt.Errorf("a message of %d bytes is over the limit of %d", len(r.Data), MaxMessage)
 	}
-	raw, err := dagcbor.Marshal(rumour{Card: t.mesh.ownCard(), Data: data})
+	r.Card = t.mesh.ownCard()
+	raw, err := dagcbor.Marshal(r)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -188,4 +189,16 @@ func TestConnectionsStayBounded(t *testing.T) {
 		return len(founder.Peers()) <= crowd
 	})
 	nodes[0].announce(t, "a job", append(nodes[1:], founder)...)
+}
+
+func TestANeighbourHearsWhatIsPublishedNear(t *testing.T) {
+	t.Parallel()
+	first := founded(t)
+	founder := start(t, first)
+	laptop := start(t, joined(t, inviteFrom(first, member.Terms{}), "laptop"))
+	laptop.announce(t, "far", founder)
+	check(t, laptop.topic.PublishNear(t.Context(), []byte("near")))
+	eventually(t, "the founder hears it", func() bool {
+		return slices.ContainsFunc(locked(founder, &founder.messages), func(m Message) bool { return string(m.Data) == "near" })
+	})
 }
