@@ -25,7 +25,7 @@ lint-python: $(TOOLS)/bin/golangci-lint
 
 # Only whether it compiles matters here, and that is known much sooner without the optimiser.
 cross:
-	for platform in $(PLATFORMS); do \
+	for platform in $(filter-out $(shell go env GOOS)/$(shell go env GOARCH),$(PLATFORMS)); do \
 		echo $$platform; \
 		CGO_ENABLED=0 GOOS=$${platform%/*} GOARCH=$${platform#*/} go build -gcflags='all=-N -l -dwarf=false' ./... || exit; \
 	done

@@ -17,7 +17,7 @@ import (
 const dataBytes = 5*job.ChunkBytes + 800
 
 func withData(seed uint64) Request {
-	r, content := request(walk, 2000), make([]byte, dataBytes)
+	r, content := request(randomWalk, 2000), make([]byte, dataBytes)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(content)
 	r.Series[0].Seed, r.Series[0].Data = seed, map[string]*job.Data{"./unread.csv": job.NewData(content)}
 	return r

@@ -22,7 +22,7 @@ import (
 // patience bounds every wait. No test depends on being faster than this.
 const patience = time.Minute
 
-const walk = `
+const randomWalk = `
 def sample(rng, steps=3, drift=0.0):
     x = 0.0
     for _ in range(steps):

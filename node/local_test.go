@@ -10,7 +10,7 @@ import (
 )
 
 func TestDigestIgnoresHowTheWorkIsCut(t *testing.T) {
-	r := request(walk, 100_003)
+	r := request(randomWalk, 100_003)
 	for threads, options := range map[int]Options{2: {}, 3: {Factor: 1}, 5: {Factor: 50}, 4: {Packets: 997}} {
 		r.Options = options
 		wantTruth(t, r, must(open(t, Config{Threads: threads}).Run(bounded(t), r))(t))
@@ -20,20 +20,20 @@ func TestDigestIgnoresHowTheWorkIsCut(t *testing.T) {
 func TestStoredWorkIsReusedBySeries(t *testing.T) {
 	counter := newGate(1 << 62)
 	n := open(t, Config{Threads: 2, WrapRunner: counter.wrap})
-	first := must(n.Run(bounded(t), request(walk, 10_000)))(t)
+	first := must(n.Run(bounded(t), request(randomWalk, 10_000)))(t)
 
-	again := must(n.Run(bounded(t), request(walk, 10_000)))(t)
+	again := must(n.Run(bounded(t), request(randomWalk, 10_000)))(t)
 	if again.Resumed != 10_000 || again.Receipt != first.Receipt {
 		t.Errorf("a second run resumed %d samples, with receipt %s after %s", again.Resumed, again.Receipt, first.Receipt)
 	}
 	longer := must(n.Resume(bounded(t), first.Receipt, Request{Samples: 40_000}))(t)
-	wantTruth(t, request(walk, 40_000), longer)
+	wantTruth(t, request(randomWalk, 40_000), longer)
 	if longer.Resumed != 10_000 {
 		t.Errorf("the extension resumed %d samples", longer.Resumed)
 	}
-	wantTruth(t, request(walk, 777), must(n.Run(bounded(t), request(walk, 777)))(t))
+	wantTruth(t, request(randomWalk, 777), must(n.Run(bounded(t), request(randomWalk, 777)))(t))
 
-	fresh := request(walk, 10_000)
+	fresh := request(randomWalk, 10_000)
 	fresh.Fresh = true
 	before := counter.computed.Load()
 	if result := must(n.Run(bounded(t), fresh))(t); result.Resumed != 0 || counter.computed.Load()-before < 10_000 {
@@ -55,13 +55,13 @@ func sweep(source string, samples uint64, name string, values ...any) Request {
 
 func TestSweepRowsEqualTheirPointsAlone(t *testing.T) {
 	n := open(t, Config{Threads: 2})
-	must(n.Run(bounded(t), sweep(walk, 1024, "drift", 0.5, 2.0)))(t)
-	grown := must(n.Run(bounded(t), sweep(walk, 3000, "drift", 0.0, 0.5, 1.0, 2.0)))(t)
+	must(n.Run(bounded(t), sweep(randomWalk, 1024, "drift", 0.5, 2.0)))(t)
+	grown := must(n.Run(bounded(t), sweep(randomWalk, 3000, "drift", 0.0, 0.5, 1.0, 2.0)))(t)
 	if grown.Resumed != 2*1024 || grown.Samples != 4*3000 {
 		t.Errorf("the grown grid resumed %d samples of %d", grown.Resumed, grown.Samples)
 	}
 	for i, drift := range []float64{0, 0.5, 1, 2} {
-		alone := must(open(t, Config{Threads: 1}).Run(bounded(t), sweep(walk, 3000, "drift", drift)))(t).Results[0]
+		alone := must(open(t, Config{Threads: 1}).Run(bounded(t), sweep(randomWalk, 3000, "drift", drift)))(t).Results[0]
 		if row := grown.Results[2*i]; *row.Mean != *alone.Mean || *row.SD != *alone.SD || row.Params["drift"] != drift {
 			t.Errorf("drift %v: the sweep has mean %v at %v, and the point alone %v", drift, *row.Mean, row.Params, *alone.Mean)
 		}
@@ -122,7 +122,7 @@ func interruptedRun(t *testing.T, home string, r Request, limits ...uint64) (che
 }
 
 func TestResumeFromAnyCheckpointEverPrinted(t *testing.T) {
-	home, r := t.TempDir(), request(walk, 10_000)
+	home, r := t.TempDir(), request(randomWalk, 10_000)
 	checkpoints := interruptedRun(t, home, r, 1000, 2000, 3000, 4000, 5000)
 	if err := os.Remove(filepath.Join(home, "blocks", checkpoints[0].Receipt)); err != nil {
 		t.Fatal(err)
@@ -138,7 +138,7 @@ func TestResumeFromAnyCheckpointEverPrinted(t *testing.T) {
 }
 
 func TestDamagedCheckpointFallsBackToAnEarlierOne(t *testing.T) {
-	home, r := t.TempDir(), request(walk, 10_000)
+	home, r := t.TempDir(), request(randomWalk, 10_000)
 	newest := interruptedRun(t, home, r, 2000, 5000)[1]
 	if err := os.Truncate(filepath.Join(home, "blocks", newest.Receipt), 20); err != nil {
 		t.Fatal(err)
@@ -158,14 +158,14 @@ func TestRunFinishesWhenNothingCanBeSaved(t *testing.T) {
 		t.Fatal(err)
 	}
 	var events log
-	r := request(walk, 10_000)
+	r := request(randomWalk, 10_000)
 	r.Events = events.add
 	wantTruth(t, r, must(n.Run(bounded(t), r))(t))
 	await(t, &events, func(w Warning) bool { return strings.Contains(w.Text, "cannot save") })
 }
 
 func TestResumeWaitsForAnotherProcessOfTheHome(t *testing.T) {
-	home, r, held := t.TempDir(), request(walk, 10_000), newGate(5000)
+	home, r, held := t.TempDir(), request(randomWalk, 10_000), newGate(5000)
 	var first, second log
 	r.Events = first.add
 	running := inBackground(t, func() (*Result, error) {
@@ -187,15 +187,15 @@ func TestResumeWaitsForAnotherProcessOfTheHome(t *testing.T) {
 
 func TestBadRequestsNameTheCause(t *testing.T) {
 	with := func(change func(*Request)) Request {
-		r := request(walk, 1000)
+		r := request(randomWalk, 1000)
 		change(&r)
 		return r
 	}
 	n := open(t, Config{Threads: 1})
 	for want, r := range map[string]Request{
-		"1 to 2^62 samples":   request(walk, 0),
+		"1 to 2^62 samples":   request(randomWalk, 0),
 		"model.py:1":          request("def sample(rng:", 10),
-		"drfit":               sweep(walk, 10, "drfit", 1.0),
+		"drfit":               sweep(randomWalk, 10, "drfit", 1.0),
 		"needs --packets":     with(func(r *Request) { r.MaxPackets = 5 }),
 		"multiple of 7":       with(func(r *Request) { r.Packets, r.MaxPackets = 7, 9 }),
 		"--detach":            with(func(r *Request) { r.Detach = true }),
@@ -211,7 +211,7 @@ func TestBadRequestsNameTheCause(t *testing.T) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
-	if _, err := open(t, Config{}).Run(bounded(t), request(walk, 10)); err == nil || !strings.Contains(err.Error(), "--threads 0") {
+	if _, err := open(t, Config{}).Run(bounded(t), request(randomWalk, 10)); err == nil || !strings.Contains(err.Error(), "--threads 0") {
 		t.Errorf("with no thread and no swarm, got %v", err)
 	}
 }
@@ -221,7 +221,7 @@ func TestLongSweepSumsUpItsWarnings(t *testing.T) {
 	for i := range 50 {
 		drifts = append(drifts, -100.0-float64(i))
 	}
-	texts := must(open(t, Config{Threads: 2}).Run(bounded(t), sweep(walk, 1000, "drift", drifts...)))(t).Warnings
+	texts := must(open(t, Config{Threads: 2}).Run(bounded(t), sweep(randomWalk, 1000, "drift", drifts...)))(t).Warnings
 	if len(texts) != 11 || !strings.HasPrefix(texts[0], "at drift=-100: up: no hits") || !strings.HasPrefix(texts[10], "40 more of the 50 points") {
 		t.Errorf("the warnings are %q", texts)
 	}

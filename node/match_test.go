@@ -25,7 +25,7 @@ func TestModelGoesOnlyToNodesThatTheJobAllows(t *testing.T) {
 	}
 	untagged := inPhysics()
 	var events log
-	r := request(walk, 10_000)
+	r := request(randomWalk, 10_000)
 	r.Require, r.Orgs, r.Events = `cores > 0 && "gpu" in tags`, []string{"Physics"}, events.add
 	lead := s.start(Config{})
 	running := inBackground(t, func() (*Result, error) { return lead.Run(bounded(t), r) })
@@ -52,11 +52,11 @@ func TestOwnerDeclinesJobs(t *testing.T) {
 	t.Parallel()
 	s := newSwarm(t, Config{Threads: 1, Accept: "samples <= 1000"})
 	lead := s.start(Config{})
-	must(lead.Run(bounded(t), request(walk, 1000)))(t)
+	must(lead.Run(bounded(t), request(randomWalk, 1000)))(t)
 
 	var events log
 	ctx, interrupt := context.WithCancel(bounded(t))
-	r := request(walk, 5000)
+	r := request(randomWalk, 5000)
 	r.Events = events.add
 	running := inBackground(t, func() (*Result, error) { return lead.Run(ctx, r) })
 	await(t, &events, noticeWith("samples <= 1000 fails: samples is 5000"))
@@ -69,7 +69,7 @@ func TestOwnerDeclinesJobs(t *testing.T) {
 func TestHigherRankTakesALimitedPlace(t *testing.T) {
 	t.Parallel()
 	s := newSwarm(t, newGate(0).config(1))
-	r := request(walk, 10_000)
+	r := request(randomWalk, 10_000)
 	r.Rank, r.MaxPeers = `"fast" in tags`, 1
 	lead := s.start(Config{})
 	running := inBackground(t, func() (*Result, error) { return lead.Run(bounded(t), r) })
@@ -84,7 +84,7 @@ func TestOtherNumericsAreNamedAtBothEnds(t *testing.T) {
 	held := newGate(0)
 	s := newSwarm(t, held.config(1))
 	var events log
-	r := request(walk, 1000)
+	r := request(randomWalk, 1000)
 	r.Events = events.add
 	running := inBackground(t, func() (*Result, error) { return s.founder.Run(bounded(t), r) })
 	await[Progress](t, &events, nil)
@@ -107,7 +107,7 @@ func TestImpossibleReportEndsOnlyThatVolunteer(t *testing.T) {
 	t.Parallel()
 	s := newSwarm(t, Config{})
 	var events log
-	r := request(walk, 1000)
+	r := request(randomWalk, 1000)
 	r.Events = events.add
 	running := inBackground(t, func() (*Result, error) { return s.founder.Run(bounded(t), r) })
 	await[Progress](t, &events, nil)

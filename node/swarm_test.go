@@ -39,7 +39,7 @@ func TestVolunteersGiveTheLocalDigest(t *testing.T) {
 	held := newGate(0)
 	s := newSwarm(t, held.config(1))
 	other := s.volunteer(held.config(2))
-	r := sweep(walk, 50_000, "drift", 0.0, 1.0)
+	r := sweep(randomWalk, 50_000, "drift", 0.0, 1.0)
 	result := runWith(t, s.start(Config{}), r, held, s.founder, other)
 	if wantTruth(t, r, result); len(result.Peers) == 0 || result.Metrics.Occupancy <= 0 {
 		t.Errorf("peers are %v, and occupancy is %v", result.Peers, result.Metrics.Occupancy)
@@ -60,7 +60,7 @@ func TestLostAndPausedVolunteersChangeNothing(t *testing.T) {
 	held, stuck := newGate(30_000), newGate(0)
 	s := newSwarm(t, held.config(1))
 	killed, paused, frozen := s.volunteer(held.config(1)), s.volunteer(held.config(2)), s.volunteer(stuck.config(1))
-	r := request(walk, 100_000)
+	r := request(randomWalk, 100_000)
 	result := inBackground(t, func() (*Result, error) { return s.start(Config{}).Run(bounded(t), r) })
 	for _, v := range []*peer{killed, paused, frozen} {
 		await[Volunteered](t, &v.log, nil)
@@ -79,7 +79,7 @@ func TestPoolsWorkThroughNestedRelays(t *testing.T) {
 	inner := s.volunteer(Config{Pool: "outer", Relay: "inner"})
 	config := held.config(1)
 	config.Pool = "inner"
-	r := request(walk, 100_000)
+	r := request(randomWalk, 100_000)
 	result := runWith(t, s.start(Config{}), r, held, inner, s.volunteer(config), s.volunteer(config))
 	wantTruth(t, r, result)
 	if relay, _ := contributed(result, s.founder); len(result.Peers) != 1 || relay.Pool < 2 {
@@ -93,7 +93,7 @@ func TestLargeMeshBecomesATreeThatOutlivesARelay(t *testing.T) {
 	config := held.config(1)
 	config.FanIn = 2
 	s := newSwarm(t, Config{})
-	lead, r := s.start(Config{FanIn: 2}), request(walk, 100_000)
+	lead, r := s.start(Config{FanIn: 2}), request(randomWalk, 100_000)
 	result := inBackground(t, func() (*Result, error) { return lead.Run(bounded(t), r) })
 	above := map[*peer]string{}
 	for range 7 {
@@ -119,7 +119,7 @@ func TestFirstPacketsToFinishMakeAQuorum(t *testing.T) {
 	t.Parallel()
 	held := newGate(0)
 	s := newSwarm(t, held.config(2))
-	r := request(walk, 10_000)
+	r := request(randomWalk, 10_000)
 	r.Packets, r.MaxPackets = 10, 14
 	lead := s.start(Config{})
 	result := runWith(t, lead, r, held, s.founder, s.volunteer(newGate(0).config(1)))
@@ -135,7 +135,7 @@ func TestFirstPacketsToFinishMakeAQuorum(t *testing.T) {
 func halfDone(ctx context.Context, t *testing.T, lead *peer) (Request, Checkpoint, func() *Result) {
 	t.Helper()
 	var events log
-	r := request(walk, 100_000)
+	r := request(randomWalk, 100_000)
 	r.Name, r.Events = "walks", events.add
 	result := inBackground(t, func() (*Result, error) { return lead.Run(ctx, r) })
 	return r, await(t, &events, someWork), result
@@ -186,14 +186,14 @@ func TestAnyMemberExtendsAFinishedJob(t *testing.T) {
 	t.Parallel()
 	s := newSwarm(t, Config{Threads: 1})
 	lead := s.start(Config{})
-	first := must(lead.Run(bounded(t), request(walk, 10_000)))(t)
+	first := must(lead.Run(bounded(t), request(randomWalk, 10_000)))(t)
 	eventually(t, "the founder has the receipt", func() bool {
 		_, err := s.founder.Verify(bounded(t), first.Receipt, Options{})
 		return err == nil
 	})
 	lead.kill()
 	longer := must(s.start(Config{}).Resume(bounded(t), first.Job, Request{Samples: 30_000}))(t)
-	if wantTruth(t, request(walk, 30_000), longer); longer.Resumed != 10_000 {
+	if wantTruth(t, request(randomWalk, 30_000), longer); longer.Resumed != 10_000 {
 		t.Errorf("resumed %d samples", longer.Resumed)
 	}
 }
@@ -202,7 +202,7 @@ func TestDetachedJobIsKeptForItsSubmitter(t *testing.T) {
 	t.Parallel()
 	held := newGate(0)
 	s := newSwarm(t, held.config(1))
-	lead, r := s.start(Config{}), request(walk, 10_000)
+	lead, r := s.start(Config{}), request(randomWalk, 10_000)
 	r.Detach = true
 	detached := must(lead.Run(bounded(t), r))(t)
 	if detached.Status != Detached {
@@ -274,7 +274,7 @@ func TestCancelReachesALeadThatWasAway(t *testing.T) {
 func TestLocalRunIsNeverServed(t *testing.T) {
 	t.Parallel()
 	s := newSwarm(t, Config{Threads: 1})
-	private := must(s.start(Config{Home: s.founder.home, Threads: 1, Local: true}).Run(bounded(t), request(walk, 1000)))(t)
+	private := must(s.start(Config{Home: s.founder.home, Threads: 1, Local: true}).Run(bounded(t), request(randomWalk, 1000)))(t)
 	for _, id := range []string{private.Job, private.Receipt} {
 		if _, err := s.start(Config{Threads: 1}).Resume(bounded(t), id, Request{}); err == nil || !strings.Contains(err.Error(), "no job or checkpoint") {
 			t.Errorf("another member's resume gives %v", err)
@@ -291,7 +291,7 @@ func TestGuestComputesButCannotSubmit(t *testing.T) {
 	t.Parallel()
 	s := newSwarm(t, Config{})
 	guest := s.volunteer(Config{Home: s.admit(member.Terms{Role: member.Guest}), Threads: 1})
-	r := request(walk, 1000)
+	r := request(randomWalk, 1000)
 	if _, err := guest.Run(bounded(t), r); err == nil || !strings.Contains(err.Error(), "guest") {
 		t.Errorf("a guest's run gives %v", err)
 	}
@@ -315,7 +315,7 @@ func TestLeadThatWakesAfterTheEndCollectsTheResult(t *testing.T) {
 func TestRunningAgainCollectsADetachedJob(t *testing.T) {
 	t.Parallel()
 	s := newSwarm(t, Config{Threads: 1})
-	lead, r := s.start(Config{}), request(walk, 10_000)
+	lead, r := s.start(Config{}), request(randomWalk, 10_000)
 	r.Detach = true
 	must(lead.Run(bounded(t), r))(t)
 	eventually(t, "the job is finished", func() bool { return s.founder.store.Copies()[0].Receipt.Defined() })
@@ -329,7 +329,7 @@ func TestRunningAgainCollectsADetachedJob(t *testing.T) {
 func TestRestartedNodeGoesBackToTheJobItHeld(t *testing.T) {
 	t.Parallel()
 	s := newSwarm(t, Config{Accept: "false"})
-	holder, r := s.volunteer(newGate(5000).config(1)), request(walk, 10_000)
+	holder, r := s.volunteer(newGate(5000).config(1)), request(randomWalk, 10_000)
 	eventually(t, "the holder is connected", func() bool { return holder.Connected() > 0 })
 	r.Detach = true
 	detached := must(s.start(Config{}).Run(bounded(t), r))(t)
@@ -347,7 +347,7 @@ func TestMemberWithNoRoomRefusesADetachedJob(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(home, "settings.toml"), []byte("[store]\nquota = '100 B'"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	full, r := s.volunteer(Config{Home: home, Threads: 1}), request(walk, 10_000)
+	full, r := s.volunteer(Config{Home: home, Threads: 1}), request(randomWalk, 10_000)
 	eventually(t, "the member is connected", func() bool { return full.Connected() > 0 })
 	r.Detach = true
 	if _, err := s.founder.Run(bounded(t), r); err == nil || !strings.Contains(err.Error(), "quota") {

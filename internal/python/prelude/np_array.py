@@ -1,8 +1,8 @@
 """NumPy's array: a strided view of a buffer of bools, ints or floats."""
 
 import np_indexing as _indexing
-import np_products as _products
 import np_ordering as _ordering
+import np_products as _products
 import np_shaping as _shaping
 import np_ufuncs as _ufuncs
 from intrinsics import (

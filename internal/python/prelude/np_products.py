@@ -1,7 +1,7 @@
 """Products of vectors and matrices, and the statistics and fits that are made of them."""
 
-import numpy_linalg as linalg
 import np_ufuncs as ufuncs
+import numpy_linalg as linalg
 from intrinsics import counted, fma, type_of
 from np_array import asarray, elementwise, ndarray, tabulate, unwrap, widest_dtype
 from np_creation import vander

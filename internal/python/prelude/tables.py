@@ -53,7 +53,9 @@ def columns_of(data: tuple) -> tuple:
     columns = []
     for name, cells, dtype, labels, remark in stored:
         array = None if cells is None else new(ndarray, cells, 0, (1,), (rows,), dtype)
-        columns.append(new(Column, name, new(Texts, array, labels, remark), "") if labels else new(Column, name, array, remark))
+        columns.append(
+            new(Column, name, new(Texts, array, labels, remark), "") if labels else new(Column, name, array, remark)
+        )
     return tuple(columns)
 
 
