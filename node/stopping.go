@@ -28,7 +28,7 @@ const (
 func (r Request) addStatistics(j *job.Job) error {
 	if j.HasStages() {
 		j.Asked, j.Stop.Stepwise = job.Statistics(r.Statistics), len(r.Precision) > 0
-	} else if err := r.Statistics.Plan(j); err != nil {
+	} else if err := r.Plan(j); err != nil {
 		return err
 	}
 	j.SkipErrors = r.SkipErrors

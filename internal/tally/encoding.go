@@ -24,17 +24,8 @@ const (
 	sketchedVersion = 2
 )
 
-const (
-	countBits = 63 // the most that adding MaxSamples values can lengthen a sum
-
-	maxHeaderSize = 1 + 2*binary.MaxVarintLen64
-	maxSumSize    = 2*binary.MaxVarintLen16 + (maxExp-minExp+countBits+7)/8
-	maxOutputSize = binary.MaxVarintLen64 + 2*8 + 3*maxSumSize + 1 + tailBinades // the squares are twice as long as the sum
-)
-
-// MaxSize returns the most bytes that a tally of so many outputs can take without sketches.
-// Most take about 60 an output.
-func MaxSize(outputs int) int { return maxHeaderSize + outputs*maxOutputSize }
+// countBits is the most that adding MaxSamples values can lengthen a sum.
+const countBits = 63
 
 var encodedEmpty = []byte{version, 0, 0}
 

@@ -18,18 +18,6 @@ const (
 	notableShare  = 0.1
 )
 
-// Warnings returns a text for each output whose error bar should not be taken at face value.
-// Names holds the name of each output.
-func (t *Tally) Warnings(names []string) []string {
-	var warnings []string
-	for output, s := range t.Summaries() {
-		if output < len(names) && s.Doubt != "" {
-			warnings = append(warnings, names[output]+": "+s.Doubt)
-		}
-	}
-	return warnings
-}
-
 // doubt says what is wrong with an output's error bar, if anything.
 func (w *workspace) doubt(m *moments) string {
 	hits, _ := m.tail.size()

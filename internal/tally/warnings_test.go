@@ -54,7 +54,9 @@ var (
 func warningRate(p population, n, runs int) float64 {
 	rng, warned := rand.New(rand.NewPCG(9, uint64(n))), 0
 	for range runs {
-		warned += len(of(p.sample(rng, n)...).Warnings([]string{"value"}))
+		if of(p.sample(rng, n)...).Summary(0).Doubt != "" {
+			warned++
+		}
 	}
 	return 100 * float64(warned) / float64(runs)
 }
@@ -99,13 +101,13 @@ func TestWarningsSayWhatWasSeen(t *testing.T) {
 		{repeated(t, of(1), 1e6), ""},
 		{merged(t, zeros, repeated(t, of(1), fewHits)), ""},
 		{of(0), ""},
-		{skipped.Take(), "loss: every sample was skipped"},
-		{zeros, "loss: no hits in 1000000 samples, so the mean is not known to be 0: the chance of a hit may be up to 3e-06"},
-		{merged(t, zeros, of(1, 1, 1)), "loss: the estimate hangs on only 3 of 1000003 samples"},
-		{merged(t, repeated(t, of(1e12-1, 1e12+1), 500), of(1e12-100)), "loss: one sample (1e+12) makes up 91% of the variance"},
-		{of(wild[0].sample(rng, 1e5)...), "loss: the variance looks infinite"},
+		{skipped.Take(), "every sample was skipped"},
+		{zeros, "no hits in 1000000 samples, so the mean is not known to be 0: the chance of a hit may be up to 3e-06"},
+		{merged(t, zeros, of(1, 1, 1)), "the estimate hangs on only 3 of 1000003 samples"},
+		{merged(t, repeated(t, of(1e12-1, 1e12+1), 500), of(1e12-100)), "one sample (1e+12) makes up 91% of the variance"},
+		{of(wild[0].sample(rng, 1e5)...), "the variance looks infinite"},
 	} {
-		got := strings.Join(c.tally.Warnings([]string{"loss"}), "\n")
+		got := c.tally.Summary(0).Doubt
 		if !strings.HasPrefix(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
