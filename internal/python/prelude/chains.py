@@ -11,7 +11,7 @@ def begin(sums: object, at: int) -> None:
 
 
 def measure(sums: object, at: int, batch: int, x: float) -> None:
-    """Adds a value, unless it is NaN. Sums are taken about the first value, which keeps the digits of a small spread."""
+    """Adds a value, unless it is NaN. Sums are taken about the first value, to keep the digits of a small spread."""
     store(sums, at, x)
     if x != x:
         return
