@@ -1,6 +1,7 @@
 package testnet
 
 import (
+	"bytes"
 	"context"
 	"encoding/gob"
 	"errors"
@@ -32,27 +33,37 @@ func Main() {
 	os.Exit(0)
 }
 
-var registerEvents = sync.OnceFunc(func() {
-	for _, event := range []node.Event{node.Started{}, node.Progress{}, node.Checkpoint{}, node.Warning{}, node.Notice{}} {
-		gob.Register(event)
+var registerTypes = sync.OnceFunc(func() {
+	for _, value := range []any{
+		node.Started{}, node.Progress{}, node.Checkpoint{}, node.Warning{}, node.Notice{}, node.Volunteered{}, node.Released{}, []any{},
+	} {
+		gob.Register(value)
 	}
 })
 
 // A sender writes messages to the other process, and drops those that it is no longer there to read.
 type sender struct {
 	mu      sync.Mutex
+	pipe    io.Writer
+	encoded bytes.Buffer
 	encoder *gob.Encoder
 }
 
-func newSender(w io.Writer) *sender {
-	registerEvents()
-	return &sender{encoder: gob.NewEncoder(w)}
+func newSender(pipe io.Writer) *sender {
+	registerTypes()
+	s := &sender{pipe: pipe}
+	s.encoder = gob.NewEncoder(&s.encoded)
+	return s
 }
 
 func (s *sender) send(message any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_ = s.encoder.Encode(message)
+	if err := s.encoder.Encode(message); err != nil {
+		panic(err) // dropping it would leave a run without its faults, and looking fine
+	}
+	_, _ = s.pipe.Write(s.encoded.Bytes())
+	s.encoded.Reset()
 }
 
 func serveParent(in io.Reader, out io.Writer) {

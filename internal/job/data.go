@@ -47,6 +47,15 @@ func NewData(bytes []byte) *Data {
 // Bytes returns what NewData was given.
 func (d *Data) Bytes() []byte { return d.bytes }
 
+// GobEncode lets a request with data go to another process.
+func (d *Data) GobEncode() ([]byte, error) { return d.bytes, nil }
+
+// GobDecode undoes GobEncode.
+func (d *Data) GobDecode(bytes []byte) error {
+	*d = *NewData(slices.Clone(bytes))
+	return nil
+}
+
 // ID returns the CID of the manifest.
 func (d *Data) ID() cid.Cid { return d.manifest.CID }
 
