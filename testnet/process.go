@@ -72,7 +72,13 @@ func serveParent(in io.Reader, out io.Writer) {
 	if orders.Decode(&spec) != nil {
 		return
 	}
-	m, err := joinMachine(context.Background(), spec, func(r report) { reports.send(r) })
+	m, err := joinMachine(context.Background(), spec, func(r report) {
+		if progress, ok := r.Event.(node.Progress); ok {
+			progress.Rows = nil // their parameters may be of any type
+			r.Event = progress
+		}
+		reports.send(r)
+	})
 	if err != nil {
 		reports.send(report{Failure: err.Error()})
 		return
