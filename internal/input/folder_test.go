@@ -110,7 +110,8 @@ func TestReadingData(t *testing.T) {
 		`x = t["note"]`:           `t.csv, row 4, column "note": "5kg" is not a number`,
 		`x = t["group"] * 2`:      `unsupported operand`,
 		`x = np.mean(t["group"])`: `t.csv, row 2, column "group": "a" is not a number`,
-		`x = t["Weight"]`:         `there is no column 'Weight'; the table has 'id', 'group'`,
+		`x = t["Weight"][0]`:      "[1.5]",
+		`x = t["mass"]`:           `there is no column 'mass'; the table has 'id', 'group'`,
 
 		`x = np.loadtxt(os.path.join(os.path.dirname(__file__), "sub", "plain.txt"))[:, 1]`: "[2 4 6]",
 		`x = np.loadtxt("sub/plain.txt", skiprows=2, unpack=True, dtype=int)[0] // 2`:       "[1 2]",
@@ -162,6 +163,10 @@ func TestATableAsASpreadsheetSavesIt(t *testing.T) {
 	files["d.csv"] = strings.Replace(files["d.csv"], "4,5", "", 1)
 	outputs, err = runFolder(t, files, "d=d.csv")
 	check(t, "a blank cell", `d.csv, row 7, column "x": the value is missing`, outputs, err)
+
+	files["d.csv"] += "Total;60\r\n"
+	outputs, err = runFolder(t, files, "d=d.csv")
+	check(t, "a total", "row 15: this looks like a total", outputs, err)
 }
 
 // Folding this many items one by one would pass the compiler's limit.

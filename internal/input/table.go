@@ -19,6 +19,15 @@ func isMissing(cell string) bool {
 	return len(cell) <= 4 && slices.Contains(missing, strings.ToLower(cell))
 }
 
+func isTotal(row []string) bool {
+	return slices.Contains([]string{"total", "totals", "grand total", "sum"}, strings.TrimSuffix(strings.ToLower(row[0]), ":"))
+}
+
+// isHexadecimal picks out the cells that only Go would read as numbers.
+func isHexadecimal(cell string) bool {
+	return strings.Contains(cell, "x") || strings.Contains(cell, "X")
+}
+
 // readTable reads a CSV or TSV file, which messages call name. A bad cell is not an error until
 // a model uses its column.
 func readTable(path, name string) (dataset.Set, error) {
@@ -29,6 +38,9 @@ func readTable(path, name string) (dataset.Set, error) {
 	sheet.demoteHeader()
 	if len(sheet.Rows) == 0 {
 		return dataset.Set{}, fmt.Errorf("%s has a header but no rows", path)
+	}
+	if last := len(sheet.Rows) - 1; isTotal(sheet.Rows[last]) && !slices.ContainsFunc(sheet.Rows[:last], isTotal) {
+		return dataset.Set{}, fmt.Errorf("%s, row %d: this looks like a total and not like data; delete it", path, sheet.Lines[last])
 	}
 	width := len(sheet.Rows[0])
 	if width > dataset.MaxColumns {
@@ -83,13 +95,13 @@ func (r columnReader) read() *dataset.Column {
 	ints := &dataset.Column{Type: ir.Int}
 	numbers, texts, firstText := 0, 0, ""
 	for row := range r.sheet.Rows {
-		cell, err := r.sheet.Plain(r.cell(row))
+		cell, err := r.sheet.Plain(strings.Replace(r.cell(row), "\u2212", "-", 1))
 		if err != nil {
 			return &dataset.Column{Unusable: true, Remark: r.remark(row, "%v", err)}
 		}
 		x, err := strconv.ParseFloat(cell, 64)
 		switch {
-		case err == nil && !math.IsNaN(x) && !strings.ContainsAny(cell, "xX_"):
+		case err == nil && !math.IsNaN(x) && !isHexadecimal(cell):
 			numbers++
 		case isMissing(cell):
 			if x = math.NaN(); floats.Remark == "" {

@@ -164,6 +164,18 @@ func TestSamplingIsUnbiased(t *testing.T) {
 	}
 }
 
+func TestStudiesGiveTheirKnownValues(t *testing.T) {
+	for _, c := range []struct {
+		file, arguments string
+		want            float64
+	}{{"power", "rng", 0.8015}, {"ising", "rng, size=4", -1.37912}} {
+		source := readFile(t, "../../bench/studies/"+c.file+".py") + "\nstudy = sample\ndef sample(rng): return study(" + c.arguments + ")"
+		if got := summaries(t, source, 3000)[0]; math.Abs(got.Mean-c.want) > 4*got.StdErr {
+			t.Errorf("%s gives %g ± %g, want %g", c.file, got.Mean, got.StdErr, c.want)
+		}
+	}
+}
+
 func TestTheReferenceHasWorkingExamples(t *testing.T) {
 	var trials []*trial
 	for _, block := range regexp.MustCompile("(?s)```python\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../docs/language.md"), -1) {

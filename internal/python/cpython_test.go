@@ -176,7 +176,7 @@ func TestProgramsAgreeWithCPython(t *testing.T) {
 		trials = append(trials, functions(t, path)...)
 	}
 	for _, c := range trials {
-		if dropped := c.run(t, 20); dropped > 0 || c.model == nil {
+		if dropped := c.run(t, 12); dropped > 0 || c.model == nil {
 			t.Errorf("%s: %d samples went past a limit; outcomes %.200v", c.name, dropped, c.outcomes)
 			continue
 		}

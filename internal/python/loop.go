@@ -56,7 +56,7 @@ func (l *lowerer) repeat(lp loop) {
 		lp.done = done
 		if l.setup {
 			l.unroll(lp, func(int64) bool {
-				if l.patience > 0 && l.work > l.patience {
+				if l.usesArrays && l.patience > 0 && l.work > l.patience {
 					panic(tooLong{})
 				}
 				return true
@@ -72,7 +72,7 @@ func (l *lowerer) repeat(lp loop) {
 		if e == nil {
 			return nil
 		}
-		if l.rollback(start); e.cause != notConstant || l.stale || !l.unroll(lp, func(n int64) bool { return n < maxForcedPasses }) {
+		if l.rollback(start); e.cause != notConstant || l.stale || l.precomputing || !l.unroll(lp, func(n int64) bool { return n < maxForcedPasses }) {
 			panic(e)
 		}
 		return nil

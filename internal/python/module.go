@@ -177,7 +177,7 @@ func (l *lowerer) lookupGlobal(name string) value {
 // otherBuiltins has a hint for each of Python's built-in names that the prelude lacks.
 var otherBuiltins = func() map[string]string {
 	hints := map[string]string{
-		"print": "; return the value as an output, or look at one sample with 'montemesh replay'",
+		"print": "; put it under 'if __name__ == \"__main__\":', or return the value and see it with 'montemesh replay'",
 		"open":  "; read a table with numpy.loadtxt or pandas.read_csv, or pass it with --data",
 		"input": "; make it a parameter and give it with --set",
 		"set":   alternatives["sets"], "frozenset": alternatives["sets"], "complex": alternatives["complex numbers"],

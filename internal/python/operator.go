@@ -135,10 +135,10 @@ func (l *lowerer) compareObjects(op string, x, y value) value {
 	if result := l.overloaded(x, "__"+operatorNames[op]+"__", y, "__"+operatorNames[mirrored[op]]+"__"); result != nil {
 		return result
 	}
-	switch {
-	case op == "!=":
+	switch op {
+	case "!=":
 		return l.unary("not", l.compareObjects("==", x, y))
-	case op == "==":
+	case "==":
 		return !isNumber(x) && !isNumber(y) && l.identical(x, y) == true
 	}
 	panic(l.misuse("TypeError: '%s' not supported between instances of '%s' and '%s'", op, typeName(x), typeName(y)))

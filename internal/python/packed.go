@@ -29,6 +29,7 @@ func (p *packed) cells() []uint64 {
 
 func (l *lowerer) loadPacked(p *packed, index value) value {
 	p.cells()
+	l.usesArrays = true
 	if i, ok := index.(int64); ok {
 		if i < 0 || i >= int64(len(p.words)) {
 			return l.present(absent{})
@@ -51,5 +52,6 @@ func (l *lowerer) storePacked(p *packed, index, v value) {
 		p.words, p.column = slices.Clone(p.cells()), nil
 	}
 	l.noteChange(p.statement)
+	l.usesArrays = true
 	p.words[index.(int64)], p.table = bitsOf(v), nil
 }

@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	stdcontext "context"
 	"errors"
 	"math"
@@ -12,17 +13,18 @@ import (
 )
 
 // Folding an item of an array takes some microseconds, which is too slow for a large table. So
-// when an assignment at the top of a module turns out to be long, and has changed nothing that was
-// there before it, its value is compiled as if it were a sample and run once.
+// when an assignment at the top of a module turns out to be long work on arrays, and has changed
+// nothing that was there before it, its value is compiled as if it were a sample and run once.
 
 // longStatement is the work from which a statement counts as long.
 const longStatement = 20_000
 
 // setupState follows the statement that is being run at the top of a module.
 type setupState struct {
-	statement int // counts them
-	patience  int // the work at which to give up folding it, or 0 for never
-	study     int // the number that a study's function runs under, after the module's statements, or 0
+	statement  int // counts them
+	patience   int // the work at which to give up folding it, or 0 for never
+	usesArrays bool
+	study      int // the number that a study's function runs under, after the module's statements, or 0
 }
 
 // tooLong, as a panic, gives up folding a statement.
@@ -47,7 +49,7 @@ func (l *lowerer) evalAtTop(x syntax.Expr) value {
 	if l.pass = folding; e == nil && v != nil {
 		return v
 	}
-	if e != nil && e.cause != unsupported && e.cause != notConstant && !strings.HasPrefix(e.Message, "OverflowError") {
+	if e != nil && e.cause == mistaken && !strings.HasPrefix(e.Message, "OverflowError") {
 		panic(e)
 	}
 	return l.eval(x) // folding can do more, such as ints of any size
@@ -55,7 +57,7 @@ func (l *lowerer) evalAtTop(x syntax.Expr) value {
 
 func (l *lowerer) evalIfQuick(x syntax.Expr) (v value, quick bool) {
 	saved, mark := l.context, l.b.Mark()
-	l.patience = l.work + longStatement
+	l.patience, l.usesArrays = l.work+longStatement, false
 	defer func() {
 		l.context, l.patience = saved, 0
 		if r := recover(); r == (tooLong{}) {
@@ -76,7 +78,8 @@ func (l *lowerer) precompute(x syntax.Expr) value {
 		l.context = context{frame: saved.frame, pos: saved.pos, inner: saved.inner, calls: saved.calls}
 		l.precomputing = true
 		if l.guard(func() { result = l.eval(x) }); !l.b.Reachable() {
-			panic(l.failure)
+			l.moveTo(x)
+			panic(cmp.Or(l.failure, l.errorHere(mistaken, "this never ends")))
 		}
 	})
 	l.context = saved

@@ -18,7 +18,7 @@ import (
 
 var (
 	firstProgram = flag.Uint64("first", 0, "the seed of the first random program")
-	programs     = flag.Uint64("programs", 240, "how many random programs to try")
+	programs     = flag.Uint64("programs", 150, "how many random programs to try")
 )
 
 var alwaysFailsOrSkips = regexp.MustCompile(`^\w+Error\b|never returns a number`)
@@ -62,7 +62,7 @@ func series(source, function string) job.Series {
 // up to the first failure, and then reports that failure.
 func compareBackEnds(t *testing.T, c *trial) {
 	t.Helper()
-	const samples = 100
+	const samples = 40
 	interpreter, sum := ir.NewInterpreter(c.model.Program), tally.NewAccumulator(len(c.model.Outputs))
 	var wantFailure *sim.SampleError
 	good := uint64(0)

@@ -152,8 +152,14 @@ func (l *lowerer) target(target syntax.Expr) (read func() value, write func(valu
 	switch t := target.(type) {
 	case *syntax.Index:
 		x, key := l.eval(t.X), l.eval(t.Key)
-		read = func() value { l.moveTo(t); return l.index(x, key) }
-		return read, func(v value) { l.moveTo(t); l.changeItem(x, "__setitem__", "item assignment", key, v) }
+		setter := "__setitem__"
+		read = func() value {
+			if l.moveTo(t); typeName(x) == "dict" {
+				setter = "_replace"
+			}
+			return l.index(x, key)
+		}
+		return read, func(v value) { l.moveTo(t); l.changeItem(x, setter, "item assignment", key, v) }
 	case *syntax.Attribute:
 		x := l.eval(t.X)
 		read = func() value { l.moveTo(t); return l.attribute(x, t.Name) }

@@ -247,6 +247,13 @@ class dict:
         else:
             self._values._set(i, value)
 
+    def _replace(self, key: object, value: object) -> None:
+        """Sets a key that has just been read, as += does, so the keys are known to stay as they are."""
+        i = self._find(key)
+        if i < 0:
+            raise RuntimeError("a key was removed while its value was being updated")
+        self._values._set(i, value)
+
     def __delitem__(self, key: object) -> None:
         self.pop(key)
 

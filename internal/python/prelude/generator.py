@@ -42,7 +42,6 @@ from intrinsics import (
     shift_right,
     within,
     wrapping_add,
-    wrapping_mul,
     wrapping_sub,
 )
 from np_multivariate import dirichlet, multinomial, multivariate_hypergeometric, multivariate_normal  # noqa: F401
@@ -137,10 +136,8 @@ def _up_to(last: int) -> int:
 def _below(n: int) -> int:
     """Returns the top of the 96-bit product of n and a draw: Lemire, "Fast random integer generation in an interval".
 
-    Lemire draws again in fewer than n cases of 2**64, which keeps the result exactly uniform.
+    Each result's chance is within 2**-64 of 1 / n, which no job has enough samples to show. Lemire's rejection
+    would remove that, but would make a loop of every draw.
     """
-    while True:
-        bits = draw_bits()
-        top = wrapping_add(mul32(shift_right(bits, 32), n), shift_right(mul32(bits, n), 32))
-        if top & _LOW_HALF != 0 or wrapping_mul(bits, n) >= (1 << 32) % n * ((1 << 32) % n) % n:
-            return shift_right(top, 32)
+    bits = draw_bits()
+    return shift_right(wrapping_add(mul32(shift_right(bits, 32), n), shift_right(mul32(bits, n), 32)), 32)

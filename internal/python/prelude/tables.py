@@ -3,7 +3,7 @@
 from intrinsics import new, read_data
 from np_array import asarray, ndarray, row_major
 from np_creation import zeros
-from np_shaping import column_stack
+from np_shaping import vstack
 
 
 class Texts:
@@ -65,6 +65,9 @@ def find(columns: tuple, name: object) -> Column:
         if column.name == name:
             return column
         names += (column.name,)
+    alike = [column for column in columns if str(column.name).lower() == str(name).lower()]
+    if len(alike) == 1:
+        return alike[0]
     raise NotImplementedError(f"there is no column {name!r}; the table has {', '.join(map(repr, names[:40]))}")
 
 
@@ -150,7 +153,7 @@ def loadtxt(
         if cells.dtype is float and zeros(0, dtype).dtype is not float:
             raise NotImplementedError(f"column {i} does not hold whole numbers")
         chosen += (asarray(cells, dtype),)
-    array = chosen[0][:, None] if len(chosen) == 1 else column_stack(chosen)
+    array = chosen[0][:, None] if len(chosen) == 1 else vstack(chosen).T  # columns stay contiguous
     if ndmin < 2 and 1 in array.shape:
         array = array.reshape(-1)
     return array.T if unpack else array

@@ -2,6 +2,7 @@ package syntax
 
 import (
 	_ "embed"
+	"errors"
 	"fmt"
 	"reflect"
 	"strings"
@@ -162,7 +163,8 @@ func FuzzParse(f *testing.F) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, source string) {
-		if _, err := Parse(source); err != nil && err.(*Error).Line < 1 {
+		_, err := Parse(source)
+		if e, ok := errors.AsType[*Error](err); err != nil && (!ok || e.Line < 1) {
 			t.Errorf("%v has no position", err)
 		}
 	})

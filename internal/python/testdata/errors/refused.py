@@ -150,3 +150,10 @@ return len(t)
 return len((0,) * 2**30)  ### cannot have more than
 ---
 return 2**2**40  ### a constant integer is too large
+---
+import numpy as np
+def forever():
+    while True:
+        np.ones(100)
+X = forever()  ### this never ends
+def sample(rng): return 1

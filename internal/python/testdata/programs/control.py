@@ -185,6 +185,22 @@ def raises(rng):
     return 1 / int(4 * x)
 
 
+def agents_as_dicts(rng):
+    agents = [{"state": "well", "since": 0} for _ in range(40)]
+    for day in range(3):
+        for agent in agents:
+            if agent["state"] == "well" and rng.random() < 0.1:
+                agent["state"], agent["since"] = "ill", day
+    return sum(agent["since"] + 1 for agent in agents if agent["state"] == "ill")
+
+
+def counts_by_a_drawn_key(rng):
+    counts = {1: 0, 2: 0, 3: 0}
+    for _ in range(50):
+        counts[rng.integers(1, 4)] += 1
+    return counts
+
+
 if __name__ == "__main__":
     import sys
 
