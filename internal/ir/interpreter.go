@@ -87,15 +87,19 @@ func NewRoutine(a, b Type, define func(body *Builder, a, b *Value) *Value) *Rout
 // Memory is a sample's memory. Its length is 0 or a power of two, and addresses wrap around it.
 type Memory []uint64
 
-// Reserve returns m, or a longer copy if it has fewer than that many words.
-func (m Memory) Reserve(words int64) Memory {
+// Reserve returns m, or a longer copy if it has fewer than that many words. If the machine has no
+// room, it returns m with an error, which is no failure of the sample.
+func (m Memory) Reserve(words int64) (Memory, error) {
 	words = min(max(words, 1), MaxMemory)
 	if words <= int64(len(m)) {
-		return m
+		return m, nil
 	}
-	grown := make(Memory, 1<<bits.Len64(uint64(words-1)))
+	grown, err := newMemory(1 << bits.Len64(uint64(words-1)))
+	if err != nil {
+		return m, err
+	}
 	copy(grown, m)
-	return grown
+	return grown, nil
 }
 
 type sampleState struct {
@@ -104,7 +108,7 @@ type sampleState struct {
 	key     *rngstreams.Key
 	sample  uint64
 	onDraw  func(Op, uint64, int)
-	failure *Failure
+	failure error
 }
 
 func (s *sampleState) compute(v *Value) {
@@ -116,7 +120,9 @@ func (s *sampleState) compute(v *Value) {
 	case !v.Op.IsAccess():
 		s.words[v.ID] = Compute(v, args, s.key, s.sample)
 	case v.Op == Reserve:
-		s.memory = s.memory.Reserve(int64(args[0]))
+		if s.failure == nil {
+			s.memory, s.failure = s.memory.Reserve(int64(args[0]))
+		}
 	case s.memory == nil:
 	case v.Op == Load:
 		s.words[v.ID] = s.memory[address]
@@ -127,6 +133,7 @@ func (s *sampleState) compute(v *Value) {
 
 func (s *sampleState) affect(effect Effect) bool {
 	switch result := s.words[effect.Value.ID]; {
+	case s.failure != nil:
 	case effect.Kind <= Limit && result != 0:
 		s.failure = &Failure{effect.Site}
 	case effect.Kind == Note && s.onDraw != nil:
@@ -141,7 +148,7 @@ func (in *Interpreter) run(ctx context.Context, s *sampleState) error {
 	var passed []uint64
 	block := in.program.Blocks[0]
 	for count := 1; count%blocksBetweenPolls != 0 || ctx.Err() == nil; count++ {
-		if !in.placement.Walk(block, s.compute, s.affect) {
+		if !in.placement.Walk(block, s.compute, s.affect) || s.failure != nil {
 			return s.failure
 		}
 		if block == in.program.Last {

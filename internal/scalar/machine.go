@@ -94,12 +94,13 @@ type Machine struct {
 func (p *Program) NewMachine() *Machine {
 	m := &Machine{program: p, state: append([]uint64(nil), p.initial...), outputs: make([]float64, len(p.outputs))}
 	if p.code != nil {
-		m.reserve(1)
+		_ = m.reserve(1) // only a large memory is refused
 	}
 	return m
 }
 
-// Run returns a sample's outputs, which the next call may overwrite, an *ir.Failure or ctx's error.
+// Run returns a sample's outputs, which the next call may overwrite, an *ir.Failure, ctx's error,
+// or that of a machine with too little memory.
 func (m *Machine) Run(ctx context.Context, sample uint64) ([]float64, error) {
 	p, state := m.program, m.state
 	if p.code == nil {
@@ -123,7 +124,9 @@ func (m *Machine) Run(ctx context.Context, sample uint64) ([]float64, error) {
 		case needsDraws:
 			m.buffer(sample, argument)
 		case needsMemory:
-			m.reserve(int64(argument))
+			if err := m.reserve(int64(argument)); err != nil {
+				return nil, err
+			}
 		case needsCall:
 			state[argumentWord] = r.routine.Call(argument, state[secondArgumentWord])
 		}
@@ -142,10 +145,13 @@ func (m *Machine) buffer(sample, k uint64) {
 	m.state[firstDrawWord], m.state[drawCountWord] = first, count
 }
 
-func (m *Machine) reserve(words int64) {
-	m.memory = m.memory.Reserve(words)
+func (m *Machine) reserve(words int64) (err error) {
+	if m.memory, err = m.memory.Reserve(words); err != nil {
+		return err
+	}
 	m.state[memoryWord] = uint64(uintptr(unsafe.Pointer(&m.memory[0])))
 	m.state[memoryMaskWord] = uint64(len(m.memory) - 1)
+	return nil
 }
 
 // Reserved returns the most words of memory that the machine's samples have needed, rounded up.

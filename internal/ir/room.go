@@ -1,0 +1,30 @@
+package ir
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+)
+
+const (
+	// largeBytes is the size from which a sample's memory is asked for before it is taken.
+	largeBytes = 32 << 20
+	// spareBytes is what the rest of the process must still be able to get.
+	spareBytes = 128 << 20
+)
+
+// taking keeps two threads from counting on the same room.
+var taking sync.Mutex
+
+// newMemory returns so many words, unless that passes the process's memory limit or the system's.
+// Go ends a process that the system refuses, and a stranger's model must not be able to do that.
+func newMemory(words int) (Memory, error) {
+	if size := 8 * words; size >= largeBytes {
+		taking.Lock()
+		defer taking.Unlock()
+		if int64(size) > debug.SetMemoryLimit(-1) || !systemGrants(size+spareBytes) {
+			return nil, fmt.Errorf("a sample needs %d MiB of memory, which this machine cannot spare", size>>20)
+		}
+	}
+	return make(Memory, words), nil
+}
