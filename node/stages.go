@@ -74,6 +74,8 @@ type walk struct {
 	authors  map[string][]cid.Cid
 	tainted  map[cid.Cid]bool
 	excluded map[string]bool
+	// caught is the stage that exposed a liar. It stands if the walk leads to it again.
+	caught *lead.Outcome
 }
 
 func (n *Node) newWalk(request lead.Request) *walk {
@@ -178,7 +180,12 @@ func (w *walk) step(ctx context.Context, stage job.Job) ([]*tally.Tally, error) 
 	request.Job, request.Events, request.Fresh = named, w.relay, request.Fresh || w.tainted[named.ID]
 	request.Found = w.find(ctx, named)
 	delete(w.tainted, named.ID)
-	outcome, err := w.take(ctx, request)
+	outcome := w.caught
+	if outcome != nil && outcome.Snapshot.Job.ID == named.ID {
+		w.caught = nil
+	} else {
+		outcome, err = w.take(ctx, request)
+	}
 	switch {
 	case errors.Is(err, errHalted):
 		w.atResult, w.outcome.State = false, store.Stopped
@@ -194,6 +201,7 @@ func (w *walk) step(ctx context.Context, stage job.Job) ([]*tally.Tally, error) 
 		return nil, errHalted
 	}
 	if w.noteAuthors(book, outcome.Figures.Excluded) {
+		w.caught = outcome
 		return nil, errTainted
 	}
 	tallies := make([]*tally.Tally, len(named.Series))

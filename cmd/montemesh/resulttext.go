@@ -16,6 +16,8 @@ func resultText(r outcome) string {
 	var b strings.Builder
 	if r.Status == node.Imprecise {
 		fmt.Fprintf(&b, "Precision not reached after %s.\n\n", quantity(r.Samples, "sample"))
+	} else if r.Partial && r.Requested == 0 {
+		fmt.Fprintf(&b, "No result yet: %s before the study's last stage.\n\n", r.Status)
 	} else if r.Partial {
 		fmt.Fprintf(&b, "Partial result: %s after %s of %s.\n\n", r.Status, grouped(r.Samples), quantity(r.Requested, "sample"))
 	}

@@ -57,7 +57,7 @@ def chain(rng):
 	"arrays that are made anew": `
 import numpy as np
 def chain(rng):
-    x = rng.normal(size=rng.integers(40, 50))
+    x = rng.normal(size=rng.integers(3, 6))
     while True:
         proposal = x + 0.2 * rng.normal(size=len(x))
         if np.log(rng.random()) < (x @ x - proposal @ proposal) / 2:
