@@ -12,7 +12,7 @@ import (
 
 // Limits on the cost of compiling.
 const (
-	maxWork    = 50_000_000 // expressions evaluated
+	maxWork    = 16_000_000 // expressions evaluated
 	maxEmitted = 500_000    // operations in the program
 	maxPasses  = 200
 	maxCalls   = 200     // nested calls
