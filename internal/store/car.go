@@ -70,5 +70,5 @@ func ReadCAR(r io.Reader) (*Snapshot, error) {
 // Import keeps a checkpoint's blocks until the home is next tidied. It makes no record of the job,
 // so the checkpoint's work is used only by those who name it.
 func (s *Store) Import(snapshot *Snapshot) error {
-	return s.home.Put(snapshot.Blocks()...)
+	return s.home.Put(append(snapshot.Job.Chunks(), snapshot.Blocks()...)...)
 }
