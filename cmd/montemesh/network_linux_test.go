@@ -109,13 +109,22 @@ func TestCircuitCarries100MB(t *testing.T) {
 	}
 }
 
+// Punching a hole is a race between two NATs, which is sometimes lost. The circuit must serve then.
 func TestHolePunchingReplacesACircuit(t *testing.T) {
 	t.Parallel()
-	_, a, b := twoNATs(t, allowUDP)
-	b.play("sink")
-	if got := finish[transfer](a.play("source", "1000", "direct"), "transfer"); got != (transfer{Bytes: 1000}) {
-		t.Errorf("%+v", got)
+	for range 6 {
+		_, a, b := twoNATs(t, allowUDP)
+		b.play("sink")
+		got := finish[transfer](a.play("source", "1000", "direct"), "transfer")
+		if got.Bytes != 1000 {
+			t.Fatalf("%+v", got)
+		}
+		if !got.Circuit {
+			return
+		}
+		t.Log("the circuit stayed")
 	}
+	t.Error("no hole was punched on any of six networks")
 }
 
 func TestMembersMeetOnALANWithTheInvitesAddressDead(t *testing.T) {

@@ -78,7 +78,10 @@ func source(con *console, cfg mesh.Config, args []string) error {
 		return err
 	}
 	m.Open()
-	isSink := func(p mesh.Peer) bool { return string(p.About) == "sink" && (args[1] != "direct" || !p.Circuit) }
+	start := time.Now()
+	isSink := func(p mesh.Peer) bool {
+		return string(p.About) == "sink" && (args[1] != "direct" || !p.Circuit || time.Since(start) > 12*time.Second)
+	}
 	for !slices.ContainsFunc(m.Peers(), isSink) {
 		time.Sleep(10 * time.Millisecond)
 	}

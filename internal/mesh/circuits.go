@@ -114,7 +114,17 @@ func (h *holePuncher) update(m *Mesh, links []link) {
 		// It fails only for a nil argument, and circuits work without it.
 		h.service, _ = holepunch.NewService(m.host, m.host.IDService(), func() []ma.Multiaddr { return slices.Clone(*h.addrs.Load()) })
 	}
+	// libp2p tries once, as a circuit opens, which may be before either end knows its address.
+	for _, l := range links {
+		age := time.Since(l.since)
+		if h.service != nil && l.peer.Circuit && time.Second < age && age < punchingLasts && time.Since(l.punched) > age/2 {
+			m.withLink(l.peer.ID, func(l *link) { l.punched = time.Now() })
+			go h.service.DirectConnect(l.peer.ID) //nolint:errcheck // the circuit goes on serving
+		}
+	}
 }
+
+const punchingLasts = 2 * time.Minute
 
 func (h *holePuncher) close() {
 	if h.service != nil {

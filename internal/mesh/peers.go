@@ -52,6 +52,7 @@ type link struct {
 	crowded     time.Time // when it last asked us
 	asked       time.Time // when we last asked it for contacts
 	reserved    time.Time // when it last agreed, or failed, to carry circuits to us
+	punched     time.Time // when we last tried to make its circuit direct
 	carries     bool
 }
 
