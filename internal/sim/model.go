@@ -71,13 +71,26 @@ func CompileFor(series job.Series, isa string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	source, err := python.Compile(sourceOf(series), params)
+	source, err := guarded(func() (*python.Model, error) { return python.Compile(sourceOf(series), params) })()
 	if err != nil {
 		return nil, err
 	}
 	model := newModel(series.Model.File, source, keyOf(series), isa)
 	model.stage = series.Stage
 	return model, model.tally(series.Tallied)
+}
+
+// guarded returns a function that compiles once. A member's model must not bring a volunteer down,
+// so a fault in the compiler is an error.
+func guarded[T any](compile func() (T, error)) func() (T, error) {
+	return sync.OnceValues(func() (result T, err error) {
+		defer func() {
+			if r := recover(); r != nil {
+				err = fmt.Errorf("the compiler failed on this model, which is a fault in montemesh: %v", r)
+			}
+		}()
+		return compile()
+	})
 }
 
 func newModel(file string, source *python.Model, key rngstreams.Key, isa string) *Model {
@@ -88,9 +101,9 @@ func newModel(file string, source *python.Model, key rngstreams.Key, isa string)
 	}
 	return &Model{
 		file: file, source: source, key: &key,
-		quick:    sync.OnceValues(func() (laneProgram, error) { return inLanes(ir.Unlimited(p)) }),
-		counting: sync.OnceValues(func() (laneProgram, error) { return inLanes(ir.Optimize(p), math.MaxInt64) }),
-		scalar:   sync.OnceValues(func() (*scalar.Program, error) { return scalar.Compile(ir.Optimize(p), &key, isa) }),
+		quick:    guarded(func() (laneProgram, error) { return inLanes(ir.Unlimited(p)) }),
+		counting: guarded(func() (laneProgram, error) { return inLanes(ir.Optimize(p), math.MaxInt64) }),
+		scalar:   guarded(func() (*scalar.Program, error) { return scalar.Compile(ir.Optimize(p), &key, isa) }),
 	}
 }
 

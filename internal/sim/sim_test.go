@@ -177,6 +177,15 @@ func TestSkippedSamplesAreCounted(t *testing.T) {
 	}
 }
 
+func TestAFaultInTheCompilerIsAnError(t *testing.T) {
+	broken := checkProgram()
+	broken.Program.Values = nil
+	_, err := newModel("m.py", broken, rngstreams.NewKey(1, 0), rngstreams.Portable).NewRunner().Run(t.Context(), 0, 100)
+	if err == nil || !strings.Contains(err.Error(), "fault in montemesh") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestARunCanBeCancelled(t *testing.T) {
 	model, _ := Builtin("sir")
 	ctx, cancel := context.WithCancel(t.Context())
