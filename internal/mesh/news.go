@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/libp2p/go-libp2p/core/network"
@@ -106,7 +106,7 @@ func (m *Mesh) learn(revocations [][]byte) {
 }
 
 // review drops the peers that are no longer members, and passes new revocations
-// and confirmations to the rest. It returns how many took revocations. Unless it
+// and confirmations to the rest. It returns how many have every revocation. Unless it
 // is thorough or revocations have changed, it looks only at provisional members.
 func (m *Mesh) review(ctx context.Context, thorough bool) int {
 	m.reviewing.Lock()
@@ -119,7 +119,6 @@ func (m *Mesh) review(ctx context.Context, thorough bool) int {
 	}
 	expelled := m.checkOwnStanding()
 
-	var told atomic.Int64
 	var telling sync.WaitGroup
 	for _, l := range m.snapshot() {
 		if !thorough && !changed && !expelled && !l.provisional {
@@ -143,14 +142,14 @@ func (m *Mesh) review(ctx context.Context, thorough bool) int {
 			if m.tell(ctx, l.peer.ID, n) != nil {
 				return
 			}
-			told.Add(1)
 			m.withLink(l.peer.ID, func(l *link) {
 				l.revocations, l.provisional = digest, l.provisional && n.Confirmation == nil
 			})
 		})
 	}
 	telling.Wait()
-	return int(told.Load())
+	// Another review, or another process of this home, may have told them first.
+	return len(slices.DeleteFunc(m.snapshot(), func(l link) bool { return l.revocations != digest }))
 }
 
 // checkOwnStanding reports whether this home is out of the swarm.
