@@ -14,6 +14,7 @@ type race struct {
 type pace struct {
 	spent     time.Duration
 	perSample float64 // nanoseconds
+	longest   uint64  // range
 }
 
 const (
@@ -23,17 +24,21 @@ const (
 	trialSamples = 8
 )
 
-// record lets recent ranges count most, since early ones are short and find the caches cold.
+// record believes a good time at once and a bad one slowly, since a short range, a cold cache or a
+// busy machine can only make an engine look slower than it is.
 func (p *pace) record(start time.Time, samples uint64) {
 	took := time.Since(start)
-	weight := float64(took) / float64(took+min(p.spent, 10*time.Millisecond)+1)
-	p.perSample += weight * (float64(took)/float64(max(samples, 1)) - p.perSample)
-	p.spent += took
+	perSample := float64(took) / float64(max(samples, 1))
+	if p.spent > 0 {
+		perSample = min(perSample, 1.1*p.perSample)
+	}
+	p.spent, p.perSample, p.longest = p.spent+took, perSample, max(p.longest, samples)
 }
 
 func (r *runner) runFaster(ctx context.Context, first, end uint64) error {
 	wide, narrow := &r.race.wide, &r.race.narrow
-	if wide.perSample <= narrow.perSample || narrow.spent == 0 || wide.spent < narrow.spent/trialShare {
+	untried := wide.longest < Width/2 && end-first >= 4*wide.longest // lanes have yet to be filled
+	if untried || wide.perSample <= narrow.perSample || narrow.spent == 0 || wide.spent < narrow.spent/trialShare {
 		cut := end
 		if narrow.spent <= wide.spent/trialShare {
 			cut -= trialSamples
