@@ -82,9 +82,6 @@ func (pl *Placement) Walk(block *Block, compute func(*Value), effect func(Effect
 	return true
 }
 
-// Dominates reports whether every path to b crosses a.
-func (pl *Placement) Dominates(a, b *Block) bool { return pl.commonDominator(a, b) == a }
-
 func (pl *Placement) choose(v *Value, earliest, latest *Block) *Block {
 	if len(v.Args) == 0 || v.Block != nil {
 		return earliest

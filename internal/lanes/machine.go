@@ -12,6 +12,13 @@ type Sink interface {
 	Skip(output int, n uint64)
 }
 
+// AddOrSkip gives values to sink, with each NaN counted as skipped. It overwrites the slice.
+func AddOrSkip(sink Sink, output int, values []float64) {
+	kept := slices.DeleteFunc(values, math.IsNaN)
+	sink.Skip(output, uint64(len(values)-len(kept)))
+	sink.Add(output, kept)
+}
+
 // A Machine works through a range of samples. It belongs to one goroutine.
 type Machine struct {
 	// Watch, if set, sees outputs before the sink does: side by side, with NaN for any that is skipped.
@@ -194,10 +201,10 @@ func (m *Machine) deliver(n int) {
 	for output, skippable := range m.program.skippable {
 		values := m.output(output, n)
 		if skippable {
-			values = slices.DeleteFunc(values, math.IsNaN)
-			m.sink.Skip(output, uint64(n-len(values)))
+			AddOrSkip(m.sink, output, values)
+		} else {
+			m.sink.Add(output, values)
 		}
-		m.sink.Add(output, values)
 	}
 }
 

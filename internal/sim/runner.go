@@ -3,8 +3,6 @@ package sim
 import (
 	"context"
 	"errors"
-	"math"
-	"slices"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/ir"
@@ -109,9 +107,7 @@ func (r *runner) runNarrow(ctx context.Context, first, end uint64) error {
 			r.joint.addFrom(func(output int) []float64 { return r.batch[output*tallyBatch:][:n] })
 		}
 		for output := range r.model.Outputs() {
-			values := slices.DeleteFunc(r.batch[output*tallyBatch:][:n], math.IsNaN)
-			r.totals.Skip(output, uint64(n-len(values)))
-			r.totals.Add(output, values)
+			lanes.AddOrSkip(r.totals, output, r.batch[output*tallyBatch:][:n])
 		}
 		first += uint64(n)
 	}
