@@ -212,6 +212,9 @@ type Peer struct {
 	ID      string `json:"id"`
 	Samples uint64 `json:"samples"`
 	Pool    int    `json:"pool,omitempty"` // a relay's number of sub-simulators
+	// Verify sets these: the home whose signature the receipt has, and how many of Samples that covers.
+	Member string `json:"member,omitempty"`
+	Signed uint64 `json:"signed,omitempty"`
 }
 
 // Metrics measures a run.

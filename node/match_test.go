@@ -116,6 +116,7 @@ func TestImpossibleReportEndsOnlyThatVolunteer(t *testing.T) {
 	conn.Send(&protocol.Hello{Submission: s.submission(), Capacity: protocol.Capacity{Threads: 1}})
 	must(protocol.As[*protocol.Welcome](conn.ReceiveBundle(protocol.Bundle{})))(t)
 	packet := must(protocol.As[*protocol.Assign](conn.Next()))(t)
+	conn.SealWith(func(protocol.Transcript) *protocol.Seal { return &protocol.Seal{} })
 	conn.Send(&protocol.Report{Packet: packet.Packet, Parts: []protocol.Part{{End: 1, Tally: []byte("nonsense")}}})
 	await(t, &events, func(w Warning) bool { return strings.Contains(w.Text, "goes on without") })
 	s.founder.SetThreads(1)

@@ -56,7 +56,7 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	}
 	n := &Node{config: config, isa: isa, store: store.New(h), expelled: make(chan error, 1)}
 	n.host = &crew.Host{
-		ID: self.ID().String(), Machine: compute.NewMachine(config.Threads),
+		ID: self.ID().String(), Self: self, Machine: compute.NewMachine(config.Threads),
 		FanIn: cmp.Or(config.FanIn, DefaultFanIn), WrapRunner: config.WrapRunner, Bans: member.NewBans(h, self.ID()),
 	}
 	parts := lead.Config{Host: n.host, Store: n.store, Self: self, Events: serial(config.Events)}

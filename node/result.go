@@ -32,7 +32,11 @@ func (n *Node) result(outcome *lead.Outcome, began time.Time) *Result {
 	}
 	authors := book.Ledger.Authors()
 	for _, id := range slices.Sorted(maps.Keys(authors)) {
-		result.Peers = append(result.Peers, Peer{ID: id, Samples: authors[id], Pool: figures.Pools[id]})
+		peer := Peer{ID: id, Samples: authors[id], Pool: figures.Pools[id]}
+		if credit, signed := outcome.Credits[id]; signed {
+			peer.Member, peer.Signed = credit.Home.String(), credit.Samples
+		}
+		result.Peers = append(result.Peers, peer)
 	}
 	result.addRows(outcome.Points)
 	result.Seconds = time.Since(began).Seconds()

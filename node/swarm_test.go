@@ -40,7 +40,9 @@ func TestVolunteersGiveTheLocalDigest(t *testing.T) {
 	s := newSwarm(t, held.config(1))
 	other := s.volunteer(held.config(2))
 	r := sweep(randomWalk, 50_000, "drift", 0.0, 1.0)
-	result := runWith(t, s.start(Config{}), r, held, s.founder, other)
+	lead := s.start(Config{})
+	result := runWith(t, lead, r, held, s.founder, other)
+	wantAllSigned(t, lead.Node, result)
 	if wantTruth(t, r, result); len(result.Peers) == 0 || result.Metrics.Occupancy <= 0 {
 		t.Errorf("peers are %v, and occupancy is %v", result.Peers, result.Metrics.Occupancy)
 	}
@@ -160,6 +162,7 @@ func TestMemberTakesOverFromAKilledLead(t *testing.T) {
 	await[Checkpoint](t, &events, nil)
 	close(held.opened)
 	result := resumed()
+	wantAllSigned(t, stranger.Node, result)
 	if wantTruth(t, r, result); result.Resumed < checkpoint.Samples {
 		t.Errorf("resumed %d samples after a checkpoint of %d", result.Resumed, checkpoint.Samples)
 	}

@@ -47,9 +47,12 @@ type Conn struct {
 	bundled, accounted int // bytes
 	paced              int // messages since window
 	window             time.Time
+	heard              recorder
 
 	mu      sync.Mutex
 	unsent  []byte
+	said    recorder
+	sign    func(Transcript) *Seal
 	lazy    int // messages that SendLazily has kept back
 	due     *time.Timer
 	ended   bool
@@ -92,6 +95,7 @@ func (c *Conn) End(last ...Message) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.queue(last...)
+	c.seal()
 	c.ended = true
 	c.flush()
 }
@@ -114,8 +118,16 @@ func (c *Conn) Close() {
 
 func (c *Conn) queue(messages ...Message) {
 	for _, m := range messages {
-		if !c.ended {
-			c.unsent = Append(c.unsent, m)
+		if c.ended {
+			return
+		}
+		report, isReport := m.(*Report)
+		if !isReport || c.said.unsealed > sealBytes {
+			c.seal()
+		}
+		start := len(c.unsent)
+		if c.unsent = Append(c.unsent, m); isReport {
+			c.said.add(report, c.unsent[start:])
 		}
 	}
 	if len(c.unsent) > maxUnsent {
@@ -144,6 +156,7 @@ func (c *Conn) write(pulse time.Duration) {
 		if idle && len(c.unsent) == 0 {
 			c.queue(&Alive{})
 		}
+		c.seal()
 		batch, c.unsent, c.lazy, ended = c.unsent, batch[:0], 0, c.ended
 		c.due.Reset(pulse)
 		c.mu.Unlock()
@@ -166,6 +179,11 @@ func (c *Conn) write(pulse time.Duration) {
 func (c *Conn) Receive() (Message, error) {
 	for {
 		m, n, err := Decode(c.unread)
+		if m != nil {
+			if err := c.hear(m, c.unread[:n]); err != nil {
+				return nil, err
+			}
+		}
 		c.unread = c.unread[n:]
 		if bye, ok := m.(*Bye); ok {
 			return nil, bye

@@ -89,7 +89,10 @@ type (
 	}
 
 	// Welcome accepts a volunteer. The job's blocks come before it.
-	Welcome struct{}
+	Welcome struct {
+		// Stream sets this stream's Seals apart from any other's.
+		Stream uint64
+	}
 
 	// Refer sends a volunteer on to another, which will relay for it.
 	Refer struct{ To Address }
@@ -118,6 +121,12 @@ type (
 		Witness uint64
 		Last    bool
 		Failure *Failure
+	}
+
+	// Seal follows each run of Reports, with the signature of the sender's home on their Transcript.
+	Seal struct {
+		_         struct{} `cbor:",toarray"`
+		Signature [64]byte
 	}
 
 	// Trace tells a relay that its result for the samples from First up to End is wrong.

@@ -66,6 +66,7 @@ var kinds = [...]reflect.Type{
 	16: reflect.TypeFor[*Report](),
 	17: reflect.TypeFor[*Trace](),
 	18: reflect.TypeFor[*Account](),
+	19: reflect.TypeFor[*Seal](),
 
 	20: reflect.TypeFor[*Follow](),
 	21: reflect.TypeFor[*Saved](),

@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"reflect"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -195,4 +196,44 @@ func TestBundleNamesBlocksByTheirOwnBytes(t *testing.T) {
 			t.Error("other bytes pass for a block")
 		}
 	})
+}
+
+func TestReportsThatTravelTogetherShareOneSeal(t *testing.T) {
+	inBubble(t, func(t *testing.T, near, far *Conn, _ *pipe) {
+		var signed []Transcript
+		near.SealWith(func(t Transcript) *Seal {
+			signed = append(signed, t)
+			return &Seal{}
+		})
+		for range 100 {
+			near.SendLazily(&Report{Parts: []Part{{First: 4, End: 8}}}, 1000)
+		}
+		large := &Report{Parts: []Part{{End: 1, Tally: make([]byte, sealBytes)}}}
+		near.End(large, large, &Bye{Reason: Leaving})
+		var heard []Transcript
+		m, err := far.Next()
+		for ; err == nil; m, err = far.Next() {
+			if _, ok := m.(*Seal); ok {
+				heard = append(heard, far.Heard())
+			}
+		}
+		if _, bye := errors.AsType[*Bye](err); !bye || !slices.Equal(heard, signed) || len(heard) != 2 || heard[0].Samples != 401 || heard[0].Hash == heard[1].Hash {
+			t.Errorf("signed %v, heard %v, and ended with %v", signed, heard, err)
+		}
+	})
+}
+
+func TestReportsWithoutASealAreRefused(t *testing.T) {
+	large := &Report{Parts: []Part{{End: 1, Tally: make([]byte, sealBytes)}}}
+	for _, next := range []Message{&Alive{}, large} {
+		inBubble(t, func(t *testing.T, near, far *Conn, _ *pipe) {
+			near.Send(large, next)
+			if _, err := far.Receive(); err != nil || !far.Unsealed() {
+				t.Fatalf("got %v", err)
+			}
+			if _, err := far.Receive(); err == nil || !strings.Contains(err.Error(), "does not sign") {
+				t.Errorf("a %T in place of a Seal gives %v", next, err)
+			}
+		})
+	}
 }

@@ -41,6 +41,15 @@ func resultText(r outcome) string {
 	if r.Receipt != "" && !r.Partial {
 		facts = append(facts, []string{"receipt", r.Receipt})
 	}
+	signed := map[string]uint64{}
+	for _, peer := range r.Peers {
+		if peer.Signed > 0 {
+			signed[peer.Member] += peer.Signed
+		}
+	}
+	for _, member := range slices.Sorted(maps.Keys(signed)) {
+		facts = append(facts, []string{"signed", fmt.Sprintf("%s by member %s", quantity(signed[member], "sample"), member)})
+	}
 	for _, id := range r.Excluded {
 		facts = append(facts, []string{"excluded", id})
 	}

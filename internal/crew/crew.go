@@ -32,6 +32,7 @@ const laneWidth = 16
 type Host struct {
 	// ID names this node's threads in a ledger.
 	ID      string
+	Self    *member.Self
 	Machine *compute.Machine
 	FanIn   int
 	// WrapRunner, if set, wraps each runner.
@@ -120,6 +121,7 @@ type Crew struct {
 	mu        sync.Mutex
 	scheduler *sched.Scheduler
 	ladder    *ladder // nil in a relay, and for N-out-of-M
+	seals     *seals  // nil in a relay
 	relay     *relay  // nil in a lead
 	queue     *compute.Queue
 	remotes   map[string]*remote
@@ -155,16 +157,16 @@ func (h *Host) Lead(task Task, book *store.Book, foreign *Foreign) *Crew {
 			rungs.survey(theirs)
 		}
 		scheduler.Adopt(0, foreign.From, theirs.Ledger)
+		book.AddSeals(foreign.Snapshot.Seals)
 	}
-	return h.muster(task, scheduler, rungs, nil)
+	return h.muster(task, &Crew{scheduler: scheduler, ladder: rungs, seals: newSeals(book, h.ID)})
 }
 
-func (h *Host) muster(task Task, scheduler *sched.Scheduler, ladder *ladder, relay *relay) *Crew {
-	c := &Crew{
-		host: h, task: task, start: time.Now(), done: make(chan struct{}),
-		scheduler: scheduler, ladder: ladder, relay: relay, remotes: map[string]*remote{}, refusals: map[string]string{},
-		met: map[string]mesh.Peer{}, shunned: map[string]*protocol.Bye{},
-	}
+// muster completes a crew that has what is particular to a lead or a relay, and starts it.
+func (h *Host) muster(task Task, c *Crew) *Crew {
+	c.host, c.task, c.start, c.done = h, task, time.Now(), make(chan struct{})
+	c.remotes, c.refusals = map[string]*remote{}, map[string]string{}
+	c.met, c.shunned = map[string]mesh.Peer{}, map[string]*protocol.Bye{}
 	c.handle(func(now time.Duration) {
 		c.timer = time.AfterFunc(time.Hour, func() { c.handle(c.tick) })
 		c.queue = h.OpenQueue(task, compute.Config{
@@ -257,6 +259,11 @@ func (c *Crew) joinOwn(now time.Duration) {
 }
 
 func (c *Crew) reportOwn(now time.Duration, report sched.Report) {
+	if c.seals != nil {
+		for _, part := range report.Parts {
+			c.seals.own.Samples += part.Len()
+		}
+	}
 	if err := c.scheduler.Report(now, c.host.ID, report); err != nil {
 		c.end(fmt.Errorf("this machine's runner returned an impossible result: %w", err))
 	}
@@ -295,7 +302,10 @@ type Foreign struct {
 // Adopt merges the work of another lead of the same job.
 func (c *Crew) Adopt(foreign Foreign) {
 	other := foreign.Snapshot.Book().Ledger
-	c.handle(func(now time.Duration) { c.scheduler.Adopt(now, foreign.From, other) })
+	c.handle(func(now time.Duration) {
+		c.scheduler.Adopt(now, foreign.From, other)
+		c.seals.book.AddSeals(foreign.Snapshot.Seals)
+	})
 }
 
 // Inspect calls look while the book stands still.

@@ -60,6 +60,9 @@ func saying(data []byte) *remote {
 func encode(messages ...protocol.Message) (data []byte) {
 	for _, m := range messages {
 		data = protocol.Append(data, m)
+		if _, ok := m.(*protocol.Report); ok {
+			data = protocol.Append(data, &protocol.Seal{})
+		}
 	}
 	return data
 }

@@ -28,7 +28,7 @@ type relay struct {
 // Relay starts a crew that leads the packets it takes in a pool, and reports merged parts above.
 func (h *Host) Relay(task Task, above Above) *Crew {
 	r := &relay{Relay: sched.NewRelay(h.config(task), 0), above: above}
-	return h.muster(task, r.Scheduler, nil, r)
+	return h.muster(task, &Crew{scheduler: r.Scheduler, relay: r})
 }
 
 // Take gives a relay a packet from above, and returns how many it holds.

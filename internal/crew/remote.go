@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -24,6 +25,7 @@ type remote struct {
 	id     string
 	peer   mesh.Peer
 	rank   float64
+	stream uint64
 	conn   *protocol.Conn
 	unsent []protocol.Message
 }
@@ -34,7 +36,7 @@ func (r *remote) worker(capacity protocol.Capacity) sched.Worker {
 
 // serve gives a volunteer packets until it or the job goes.
 func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello) {
-	r := &remote{id: peer.ID.String(), peer: peer, conn: conn}
+	r := &remote{id: peer.ID.String(), peer: peer, stream: rand.Uint64(), conn: conn}
 	if err := c.task.Submission.Suits(peer); err != nil || hello.Declines != "" {
 		_, unmet := errors.AsType[*match.Unmet](err)
 		c.refuse(r, cmp.Or(err, errors.New(hello.Declines)), err != nil && !unmet)
@@ -82,7 +84,7 @@ func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
 		}
 	}
 	c.remotes[r.id], c.met[r.id] = r, r.peer
-	for _, m := range append(protocol.Blocks(c.task.Program.Job.Blocks), &protocol.Welcome{}) {
+	for _, m := range append(protocol.Blocks(c.task.Program.Job.Blocks), &protocol.Welcome{Stream: r.stream}) {
 		c.send(r.id, m)
 	}
 	c.scheduler.Join(now, r.worker(hello.Capacity))
@@ -136,21 +138,25 @@ func (c *Crew) Refusals() map[string]string {
 // A faultError is a reason not to work with a volunteer again in this job.
 type faultError struct{ error }
 
-// listen feeds the scheduler with a volunteer's messages, a batch at a time.
+// listen feeds the scheduler with a volunteer's messages, a batch at a time. No report counts before
+// its seal has come.
 func (c *Crew) listen(r *remote) error {
 	var batch []func(now time.Duration) error
+	sealed := 0 // how many of the batch may be applied
 	for {
 		m, err := r.conn.Receive()
 		if bye := (*protocol.Bye)(nil); errors.As(err, &bye) && bye.Reason == protocol.Refused {
 			err = &faultError{bye}
 		} else if err == nil {
-			batch = append(batch, c.eventOf(r, m))
-			if r.conn.More() {
+			if batch = append(batch, c.eventOf(r, m)); r.conn.Unsealed() {
+				continue
+			}
+			if sealed = len(batch); r.conn.More() {
 				continue
 			}
 		}
 		c.handle(func(now time.Duration) {
-			for _, apply := range batch {
+			for _, apply := range batch[:sealed] {
 				if c.remotes[r.id] != r {
 					err = errors.New("the volunteer has opened another stream")
 					return
@@ -161,7 +167,7 @@ func (c *Crew) listen(r *remote) error {
 				}
 			}
 		})
-		if batch = batch[:0]; err != nil {
+		if batch, sealed = batch[:0], 0; err != nil {
 			return err
 		}
 	}
@@ -177,6 +183,14 @@ func (c *Crew) eventOf(r *remote, m protocol.Message) func(now time.Duration) er
 				return err
 			}
 			return c.scheduler.Report(now, r.id, report)
+		}
+	case *protocol.Seal:
+		seal := r.sealOf(m)
+		return func(time.Duration) error {
+			if c.seals != nil {
+				c.seals.latest[r] = seal
+			}
+			return nil
 		}
 	case *protocol.Capacity:
 		return func(now time.Duration) error {

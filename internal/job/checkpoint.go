@@ -18,6 +18,21 @@ type Checkpoint struct {
 	Final   bool         `cbor:"final"`
 	// Release is the one that wrote the checkpoint, and so one that can replay it.
 	Release string `cbor:"release"`
+	// Seals are the contributors' signatures, in order of author and stream.
+	Seals []Seal `cbor:"seals"`
+}
+
+// A Seal is a home's signature on the results that one of its processes sent over one stream.
+type Seal struct {
+	_ struct{} `cbor:",toarray"`
+	// Author is the process, as the ledger names it, and Home its home's public key.
+	Author string
+	Home   [32]byte
+	Stream uint64
+	// Samples counts all that was sent, including what others had finished first, and Hash is of that.
+	Samples   uint64
+	Hash      [32]byte
+	Signature [64]byte
 }
 
 // Release returns the version of montemesh in this program.

@@ -194,6 +194,7 @@ func (l *leading) record(state store.State) (saved bool, copied func() bool) {
 		if state == store.Finished {
 			l.book.Trim()
 		}
+		l.crew.RecordSeals()
 		l.figures, l.latest, l.from = l.measured(figures), l.book.Snapshot(state == store.Finished), l.crew.Unaudited()
 		if l.crew.HasRejected() {
 			l.resumed = min(l.resumed, l.own)

@@ -52,6 +52,8 @@ type Outcome struct {
 	Resumed uint64
 	// Replayed counts those that Verify computed again.
 	Replayed uint64
+	// Credits says whose signatures Verify found to cover which author's samples.
+	Credits map[string]store.Credit
 }
 
 // Run sees a job through until it ends or the context does. A job that fails after it has started

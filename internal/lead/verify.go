@@ -39,6 +39,16 @@ func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, terms jo
 		return nil, err
 	}
 	book := snapshot.Book()
+	if outcome.Credits, err = book.Credits(); err != nil {
+		return nil, fmt.Errorf("the receipt is wrong: %w", err)
+	}
+	unsigned := snapshot.Samples
+	for _, credit := range outcome.Credits {
+		unsigned -= credit.Samples
+	}
+	if unsigned > 0 {
+		events(event.Warning{Text: fmt.Sprintf("%d of the %d samples are credited to peers that have not signed for them", unsigned, snapshot.Samples)})
+	}
 	if err := checkQuorum(crew.Task{Program: program}, book); err != nil {
 		return nil, err
 	}

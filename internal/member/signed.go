@@ -1,6 +1,7 @@
 package member
 
 import (
+	"crypto/ed25519"
 	"errors"
 	"fmt"
 
@@ -65,6 +66,17 @@ func (s *Self) Verify(purpose string, signed []byte) (Member, []byte, error) {
 		return subject.member(), nil, err
 	}
 	return subject.member(), e.Payload, nil
+}
+
+// Vouch returns a bare signature of the home's key. It says nothing of membership, so anyone can
+// check it, in or out of the swarm and at any later time.
+func (s *Self) Vouch(purpose string, parts ...any) [ed25519.SignatureSize]byte {
+	return sign(s.key, SwarmID{}, "vouch", purpose, parts)
+}
+
+// Vouched reports whether the home made the signature with Vouch.
+func (id ID) Vouched(sig [ed25519.SignatureSize]byte, purpose string, parts ...any) bool {
+	return id.signed(sig, SwarmID{}, "vouch", purpose, parts)
 }
 
 // unseal checks the signature alone.

@@ -18,6 +18,7 @@ type Book struct {
 	Job    *job.Named
 	Ledger *ledger.Ledger
 	pages  map[cid.Cid][]byte // the ledger's blocks when it was last saved or loaded
+	seals  []job.Seal
 }
 
 // NewBook returns the book of a job that has yet to start.
@@ -38,6 +39,9 @@ func (b *Book) Tally(series int) *tally.Tally { return b.Ledger.Sum(b.Range(seri
 func (b *Book) Absorb(other *Book) error {
 	if !b.canUse(other.Job) {
 		return nil
+	}
+	if slices.Equal(b.Job.SeriesIDs, other.Job.SeriesIDs) {
+		b.AddSeals(other.seals)
 	}
 	theirs := map[cid.Cid]int{}
 	for series, id := range other.Job.SeriesIDs {
@@ -85,7 +89,7 @@ func (b *Book) snapshot(final bool, release string) *Snapshot {
 	}
 	s := &Snapshot{Job: b.Job, Checkpoint: job.Checkpoint{
 		Job: dagcbor.Link{Cid: b.Job.ID}, Ledger: dagcbor.Link{Cid: root}, Samples: b.Ledger.Samples(), Final: final,
-		Release: release,
+		Release: release, Seals: b.seals,
 	}}
 	live := map[cid.Cid][]byte{}
 	for _, id := range b.Ledger.Blocks() {
@@ -124,6 +128,7 @@ func Load(get job.Getter, id cid.Cid, known *job.Named) (*Book, *Snapshot, error
 		}
 	}
 	b := NewBook(known)
+	b.seals = checkpoint.Seals
 	b.Ledger, err = ledger.Load(checkpoint.Ledger.Cid, func(page cid.Cid) ([]byte, error) {
 		data, err := get(page)
 		b.pages[page] = data
@@ -137,7 +142,7 @@ func Load(get job.Getter, id cid.Cid, known *job.Named) (*Book, *Snapshot, error
 		inside += b.Tally(series).Samples()
 	}
 	s := b.snapshot(checkpoint.Final, checkpoint.Release)
-	if s.ID != id || inside != s.Samples || s.Final && !b.finished() {
+	if s.ID != id || !wellOrdered(b.seals) || inside != s.Samples || s.Final && !b.finished() {
 		return nil, nil, fmt.Errorf("checkpoint %s does not hold the samples that it and its job call for", id)
 	}
 	return b, s, nil

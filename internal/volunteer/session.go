@@ -134,13 +134,14 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 	conn.Send(hello)
 	blocks := protocol.Bundle{}
 	m, err := conn.ReceiveBundle(blocks)
-	refer, referred := m.(*protocol.Refer)
-	if !referred {
-		_, err = protocol.As[*protocol.Welcome](m, err)
-	}
-	if referred || err != nil {
+	if refer, referred := m.(*protocol.Refer); referred {
 		s.Link.Hangup(conn)
-		return refer, err
+		return refer, nil
+	}
+	welcome, err := protocol.As[*protocol.Welcome](m, err)
+	if err != nil {
+		s.Link.Hangup(conn)
+		return nil, err
 	}
 	if errors.Is(s.Depot.Fill(s.offer.Submission, blocks), depot.ErrMissing) { // Load names any other fault
 		s.Link.Hangup(conn)
@@ -157,6 +158,7 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 		s.Link.Hangup(conn, bye)
 		return nil, bye
 	}
+	conn.SealWith(s.Host.Sealer(named, welcome))
 	s.above, s.conn = to.ID, conn
 	s.task = crew.Task{Program: program, Terms: s.offer.Submission.Terms, Submission: s.offer.Submission, Events: s.Events}
 	return nil, nil
