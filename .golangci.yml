@@ -108,10 +108,10 @@ linters:
             - &dagcbor github.com/montemesh/montemesh/internal/dagcbor
             - &rngstreams github.com/montemesh/montemesh/rngstreams
         engines:
-          files: ["${config-path}/internal/{lanes,scalar,x86}/**", "!$test"]
+          files: ["${config-path}/internal/{lanes,scalar,jit}/**", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [*lanes, *scalar, github.com/montemesh/montemesh/internal/x86, *python, *ir, *job, *tally, *rngstreams]
+          allow: [*lanes, *scalar, github.com/montemesh/montemesh/internal/jit, *python, *ir, *job, *tally, *rngstreams]
         compiler:
           files: ["${config-path}/internal/{python,dataset,ir}/**", "!$test"]
           list-mode: lax

@@ -31,8 +31,8 @@ func (p *pairs) Add(output int, values []float64) {
 func backEnds() map[string]backEnd {
 	all := map[string]backEnd{"portable": portableKernels}
 	if isa, _ := rngstreams.ISA(); isa == rngstreams.AVX2 {
-		all["avx2 without VAES"] = avx2{}.kernels
-		all["avx2"] = avx2{wideAES: rngstreams.HasVAES()}.kernels
+		all["avx2 without VAES"] = generated{avx2{}}.kernels
+		all["avx2"] = generated{avx2{wideAES: rngstreams.HasVAES()}}.kernels
 	}
 	return all
 }

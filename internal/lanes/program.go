@@ -54,7 +54,7 @@ var ErrUnsuited = errors.New("the program has too many branches, variables or wo
 func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 	switch isa {
 	case rngstreams.AVX2:
-		return compile(p, key, avx2{wideAES: rngstreams.HasVAES()}.kernels)
+		return compile(p, key, generated{avx2{wideAES: rngstreams.HasVAES()}}.kernels)
 	case rngstreams.Portable:
 		return compile(p, key, portableKernels)
 	default:

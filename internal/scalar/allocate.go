@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/montemesh/montemesh/internal/ir"
-	"github.com/montemesh/montemesh/internal/x86"
+	"github.com/montemesh/montemesh/internal/jit"
 )
 
 // A span is the positions from first up to end.
@@ -23,17 +23,17 @@ type lifetime struct {
 }
 
 // allocate gives registers to the values that are used most, for all their lives, and returns them by value.
-func allocate(s *schedule) map[*ir.Value]x86.Reg {
+func allocate(s *schedule, generalRegisters, floatRegisters []jit.Reg) map[*ir.Value]jit.Reg {
 	lifetimes := findLifetimes(s)
 	slices.SortStableFunc(lifetimes, func(a, b *lifetime) int { return cmp.Compare(b.weight, a.weight) })
-	registers := map[*ir.Value]x86.Reg{}
-	var generalBusy, floatBusy [16][]span
+	registers := map[*ir.Value]jit.Reg{}
+	var generalBusy, floatBusy [maxRegisters][]span
 	for _, l := range lifetimes {
 		choices, busy := generalRegisters, &generalBusy
 		if l.value.Type == ir.Float {
 			choices, busy = floatRegisters, &floatBusy
 		}
-		var liked []x86.Reg
+		var liked []jit.Reg
 		for _, other := range l.related {
 			if register, ok := registers[other]; ok {
 				liked = append(liked, register)

@@ -2,30 +2,45 @@ package scalar
 
 import (
 	"github.com/montemesh/montemesh/internal/ir"
-	"github.com/montemesh/montemesh/internal/x86"
+	"github.com/montemesh/montemesh/internal/jit"
 	"github.com/montemesh/montemesh/rngstreams"
 )
 
-// Registers with a fixed use. AX and CX are temporaries, and so are the two last vector registers.
+// Registers with a fixed use.
 const (
-	stateReg, memoryReg, fuelReg = x86.DI, x86.SI, x86.R15
-	floatTemp, otherFloatTemp    = x86.Reg(15), x86.Reg(14)
+	stateReg, memoryReg   = jit.First, jit.Second
+	intTemp, otherIntTemp = jit.Result, jit.Count
+
+	fuelReg, floatTemp, otherFloatTemp jit.Reg = 15, 15, 14
 )
 
-var (
-	generalRegisters = []x86.Reg{x86.BX, x86.R8, x86.R9, x86.R10, x86.R11, x86.R12, x86.R13, x86.R14, x86.DX}
-	floatRegisters   = []x86.Reg{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}
-)
+// A target writes the arithmetic of one instruction set. It may use the temporaries.
+type target interface {
+	// allocatable returns the registers that may hold values.
+	allocatable() (general, float []jit.Reg)
+	// emitFloat computes v, and returns the register with the result: target, or else a temporary.
+	// target may be an argument's, so it is written only after they are read.
+	emitFloat(v *ir.Value, target jit.Reg) jit.Reg
+	// emitInt is emitFloat for Ints and Bools.
+	emitInt(v *ir.Value, target jit.Reg) jit.Reg
+	// compare sets the flags for a comparison or a test of overflow, and returns when it is true.
+	compare(v *ir.Value) jit.Condition
+}
+
+type newTarget func(*generator) (jit.Assembler, target)
+
+var targets = map[string]newTarget{rngstreams.AVX2: newX86}
 
 // fuel is about how many operations run between two pauses.
 const fuel = 1 << 18
 
 // A generator writes a program's code.
 type generator struct {
-	x86.Assembler
+	jit.Assembler
 	*schedule
+	target    target
 	out       *Program
-	registers map[*ir.Value]x86.Reg
+	registers map[*ir.Value]jit.Reg
 	words     map[*ir.Value]int // of the state, for the values without a register
 	constants map[uint64]int
 	starts    []int // in the code, by block index
@@ -33,14 +48,16 @@ type generator struct {
 	later []func()
 }
 
-func generate(p *ir.Program, key *rngstreams.Key) (*Program, error) {
+func generate(p *ir.Program, key *rngstreams.Key, attach newTarget) (*Program, error) {
 	g := &generator{
 		schedule: newSchedule(p), out: &Program{key: key, initial: make([]uint64, firstFreeWord)},
 		words: map[*ir.Value]int{}, constants: map[uint64]int{}, starts: make([]int, len(p.Blocks)),
 	}
-	g.registers = allocate(g.schedule)
+	g.Assembler, g.target = attach(g)
+	general, float := g.target.allocatable()
+	g.registers = allocate(g.schedule, general, float)
 	g.Set(fuelReg, fuel)
-	g.General(x86.MOV, memoryReg, state(memoryWord))
+	g.move(ir.Int, jit.R(memoryReg), state(memoryWord))
 	for _, block := range p.Blocks {
 		g.emitBlock(block)
 	}
@@ -49,11 +66,11 @@ func generate(p *ir.Program, key *rngstreams.Key) (*Program, error) {
 	}
 	g.newWord(0) // for 128-bit reads of the last word
 	var err error
-	g.out.code, err = x86.Load(g.Code)
+	g.out.code, err = g.Load()
 	return g.out, err
 }
 
-func state(word int) x86.Operand { return x86.Mem(stateReg, 8*word) }
+func state(word int) jit.Operand { return jit.Mem(stateReg, 8*word) }
 
 func (g *generator) newWord(initial uint64) int {
 	g.out.initial = append(g.out.initial, initial)
@@ -61,7 +78,7 @@ func (g *generator) newWord(initial uint64) int {
 }
 
 // constant returns a word of the state with those bits.
-func (g *generator) constant(bits uint64) x86.Operand {
+func (g *generator) constant(bits uint64) jit.Operand {
 	if g.constants[bits] == 0 {
 		g.constants[bits] = g.newWord(bits)
 	}
@@ -69,10 +86,10 @@ func (g *generator) constant(bits uint64) x86.Operand {
 }
 
 // place returns where v is kept.
-func (g *generator) place(v *ir.Value) x86.Operand {
+func (g *generator) place(v *ir.Value) jit.Operand {
 	v = origin(v)
 	if register, ok := g.registers[v]; ok {
-		return x86.R(register)
+		return jit.R(register)
 	}
 	switch {
 	case v.IsConst():
@@ -85,39 +102,29 @@ func (g *generator) place(v *ir.Value) x86.Operand {
 	return state(g.words[v])
 }
 
-// move copies a value of type t. From memory to memory it goes through CX.
-func (g *generator) move(t ir.Type, to, from x86.Operand) {
-	target, toRegister := to.Register()
-	source, fromRegister := from.Register()
-	switch {
-	case to == from:
-	case !toRegister && !fromRegister:
-		g.General(x86.MOV, x86.CX, from)
-		g.General(x86.STORE, x86.CX, to)
-	case t != ir.Float && toRegister:
-		g.General(x86.MOV, target, from)
-	case t != ir.Float:
-		g.General(x86.STORE, source, to)
-	case toRegister && fromRegister:
-		g.Vector(x86.VMOVUPD, x86.XMM, target, 0, from)
-	case toRegister:
-		g.Vector(x86.VMOVSD, x86.XMM, target, 0, from)
-	default:
-		g.Vector(x86.VMOVSDStore, x86.XMM, source, 0, to)
+// move copies a value of type t. It may spoil otherIntTemp if both places are in memory.
+func (g *generator) move(t ir.Type, to, from jit.Operand) {
+	class := jit.Int
+	if t == ir.Float {
+		class = jit.Float
 	}
+	g.Move(class, to, from)
 }
 
+// land aims a jump at the next instruction.
+func (g *generator) land(jump jit.Jump) { g.Aim(jump, g.Here()) }
+
 // inRegister returns v's register, or temp with v in it.
-func (g *generator) inRegister(v *ir.Value, temp x86.Reg) x86.Reg {
+func (g *generator) inRegister(v *ir.Value, temp jit.Reg) jit.Reg {
 	if register, ok := g.place(v).Register(); ok {
 		return register
 	}
-	g.move(v.Type, x86.R(temp), g.place(v))
+	g.move(v.Type, jit.R(temp), g.place(v))
 	return temp
 }
 
 func (g *generator) emitBlock(block *ir.Block) {
-	g.starts[block.Index] = len(g.Code)
+	g.starts[block.Index] = g.Here()
 	for _, it := range g.items[block.Index] {
 		if it.check != nil {
 			g.emitCheck(it.value, *it.check)
@@ -148,7 +155,7 @@ func (g *generator) emitCheck(cond *ir.Value, site ir.Site) {
 	}
 	jump := g.Jump(g.test(cond))
 	g.later = append(g.later, func() {
-		g.Land(jump)
+		g.land(jump)
 		g.stop(request{kind: failed, site: site})
 	})
 }
@@ -164,7 +171,7 @@ func (g *generator) emitBranch(block *ir.Block) {
 			g.Aim(jump, g.starts[far.To.Index])
 			return
 		}
-		g.Land(jump)
+		g.land(jump)
 		g.emitExit(far, false)
 	})
 	g.emitExit(near, true)
@@ -174,22 +181,22 @@ func (g *generator) emitBranch(block *ir.Block) {
 func (g *generator) emitExit(exit *ir.Exit, inLine bool) {
 	g.emitMoves(g.movesOf(exit))
 	if exit.IsBack() {
-		g.Immediate(x86.SUB, x86.R(fuelReg), int32(g.end[exit.From.Index]-g.start[exit.To.Index]))
-		g.Aim(g.Jump(x86.Greater), g.starts[exit.To.Index])
-		g.rarely(x86.Always, func() {
+		g.CountDown(fuelReg, int32(g.end[exit.From.Index]-g.start[exit.To.Index]))
+		g.Aim(g.Jump(jit.Greater), g.starts[exit.To.Index])
+		g.rarely(jit.Always, func() {
 			g.Set(fuelReg, fuel)
 			g.ask(request{kind: paused})
 		})
 	} else if inLine && exit.To.Index == exit.From.Index+1 {
 		return
 	}
-	jump := g.Jump(x86.Always)
+	jump := g.Jump(jit.Always)
 	g.later = append(g.later, func() { g.Aim(jump, g.starts[exit.To.Index]) })
 }
 
 type pendingMove struct {
 	typ      ir.Type
-	to, from x86.Operand
+	to, from jit.Operand
 }
 
 func (g *generator) movesOf(exit *ir.Exit) []pendingMove {
@@ -205,7 +212,7 @@ func (g *generator) movesOf(exit *ir.Exit) []pendingMove {
 // emitMoves makes the moves as if at once: each waits for those that read its target.
 func (g *generator) emitMoves(moves []pendingMove) {
 	type location struct {
-		x86.Operand
+		jit.Operand
 		float bool
 	}
 	readers := map[location][]int{}
@@ -237,36 +244,37 @@ func (g *generator) emitMoves(moves []pendingMove) {
 
 // stop returns a request that ends the sample.
 func (g *generator) stop(r request) {
-	g.Set(x86.AX, uint64(len(g.out.requests)))
+	g.Set(jit.Result, uint64(len(g.out.requests)))
 	g.out.requests = append(g.out.requests, r)
 	g.Return()
 }
 
 // ask returns a request, and goes on afterwards with all registers but the temporaries as they were.
 func (g *generator) ask(r request) {
-	g.eachSaved(func(t ir.Type, register, saved x86.Operand) { g.move(t, saved, register) })
+	g.eachSaved(func(t ir.Type, register, saved jit.Operand) { g.move(t, saved, register) })
 	g.stop(r)
-	g.out.requests[len(g.out.requests)-1].resume = len(g.Code)
+	g.out.requests[len(g.out.requests)-1].resume = g.Here()
 	g.eachSaved(g.move)
-	g.General(x86.MOV, memoryReg, state(memoryWord))
+	g.move(ir.Int, jit.R(memoryReg), state(memoryWord))
 }
 
-func (g *generator) eachSaved(visit func(t ir.Type, register, saved x86.Operand)) {
-	for _, register := range append([]x86.Reg{fuelReg}, generalRegisters...) {
-		visit(ir.Int, x86.R(register), state(savedWords+int(register)))
+func (g *generator) eachSaved(visit func(t ir.Type, register, saved jit.Operand)) {
+	general, float := g.target.allocatable()
+	for _, register := range append([]jit.Reg{fuelReg}, general...) {
+		visit(ir.Int, jit.R(register), state(savedWords+int(register)))
 	}
-	for _, register := range floatRegisters {
-		visit(ir.Float, x86.R(register), state(savedWords+16+int(register)))
+	for _, register := range float {
+		visit(ir.Float, jit.R(register), state(savedWords+maxRegisters+int(register)))
 	}
 }
 
 // rarely runs the code that body writes when the condition holds, out of the usual path.
-func (g *generator) rarely(when x86.Condition, body func()) {
+func (g *generator) rarely(when jit.Condition, body func()) {
 	jump := g.Jump(when)
-	back := len(g.Code)
+	back := g.Here()
 	g.later = append(g.later, func() {
-		g.Land(jump)
+		g.land(jump)
 		body()
-		g.Aim(g.Jump(x86.Always), back)
+		g.Aim(g.Jump(jit.Always), back)
 	})
 }

@@ -13,7 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/montemesh/montemesh/internal/ir"
-	"github.com/montemesh/montemesh/internal/x86"
+	"github.com/montemesh/montemesh/internal/jit"
 	"github.com/montemesh/montemesh/rngstreams"
 )
 
@@ -22,7 +22,7 @@ type Program struct {
 	key         *rngstreams.Key
 	interpreter *ir.Interpreter // if there is no code
 
-	code     *x86.Executable
+	code     *jit.Executable
 	requests []request
 	initial  []uint64    // a machine's state, with the constants in place
 	outputs  []int       // words of the state
@@ -58,15 +58,17 @@ const (
 	firstDrawWord // the number of the first buffered draw
 	drawCountWord
 	savedWords
-	drawWords     = savedWords + 32
+	drawWords     = savedWords + 2*maxRegisters
 	firstFreeWord = drawWords + maxBufferedDraws
 
 	minBufferedDraws, maxBufferedDraws = 32, 256
+	maxRegisters                       = 32 // of a kind
 )
 
 // Compile prepares the optimised program p to draw from key. isa is as [rngstreams.ISA] names it.
 func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
-	if isa != rngstreams.AVX2 {
+	attach, ok := targets[isa]
+	if !ok {
 		return &Program{key: key, interpreter: ir.NewInterpreter(p)}, nil
 	}
 	var sample *ir.Value
@@ -79,7 +81,7 @@ func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 		}
 		return g.Shape(key, v.Op, g.Op(ir.DrawBits, args[0]), sample, args[0])
 	})
-	return generate(p, key)
+	return generate(p, key, attach)
 }
 
 // A Machine runs samples. It belongs to one goroutine.

@@ -1,6 +1,6 @@
 //go:build unix
 
-package x86
+package jit
 
 import (
 	"unsafe"
@@ -8,6 +8,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// mapExecutable always takes fresh pages. Linux and macOS bring arm64's instruction cache up to date
+// when such a page first becomes executable, and macOS needs no MAP_JIT for one that is never both.
 func mapExecutable(code []byte) (start uintptr, release func(), err error) {
 	memory, err := unix.Mmap(-1, 0, len(code), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANON)
 	if err != nil {

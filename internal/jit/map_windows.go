@@ -1,6 +1,9 @@
-package x86
+package jit
 
 import "golang.org/x/sys/windows"
+
+// arm64 may otherwise run stale instructions.
+var flushInstructionCache = windows.NewLazySystemDLL("kernel32.dll").NewProc("FlushInstructionCache")
 
 func mapExecutable(code []byte) (start uintptr, release func(), err error) {
 	size := uintptr(len(code))
@@ -15,6 +18,10 @@ func mapExecutable(code []byte) (start uintptr, release func(), err error) {
 		err = windows.VirtualProtect(start, size, windows.PAGE_EXECUTE_READ, new(uint32))
 	}
 	if err != nil {
+		release()
+		return 0, nil, err
+	}
+	if ok, _, err := flushInstructionCache.Call(uintptr(windows.CurrentProcess()), start, size); ok == 0 {
 		release()
 		return 0, nil, err
 	}

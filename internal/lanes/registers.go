@@ -4,30 +4,31 @@ import (
 	"math"
 	"slices"
 
-	"github.com/montemesh/montemesh/internal/x86"
+	"github.com/montemesh/montemesh/internal/jit"
 )
 
-// A vector is four lanes of a value, in a register, in memory or both.
+// A vector is a few lanes of a value, in a register, in memory or both.
 type vector struct {
 	readyAt, readers int // while it is being scheduled
 
 	uses        []int // the actions that have yet to read it, in order
 	inRegister  bool
-	register    x86.Reg
+	register    jit.Reg
 	inMemory    bool
-	home        x86.Operand
+	home        jit.Operand
 	spillOffset int // of its home in the control area, or 0
 }
 
 // registers allocates the vector registers for straight-line code. It knows the future, so it
 // evicts the vector whose next use is furthest away (Belady, 1966).
 type registers struct {
-	asm        *x86.Assembler
-	holds      [16]*vector
-	now        int
-	operands   []*vector // of the current action; they stay where they are
-	spillEnd   int
-	freeSpills []int
+	asm         jit.Assembler
+	vectorBytes int
+	holds       []*vector
+	now         int
+	operands    []*vector // of the current action; they stay where they are
+	spillEnd    int
+	freeSpills  []int
 }
 
 func (r *registers) begin(now int, operands []*vector) {
@@ -65,18 +66,18 @@ func (r *registers) vacate(v *vector) {
 	}
 }
 
-func (r *registers) occupy(register x86.Reg, v *vector) x86.Reg {
+func (r *registers) occupy(register jit.Reg, v *vector) jit.Reg {
 	r.holds[register], v.register, v.inRegister = v, register, true
 	return register
 }
 
 // victim returns the register that is cheapest to give up. A vector that is also in memory needs
 // no store, so it counts as twice as far away.
-func (r *registers) victim() x86.Reg {
+func (r *registers) victim() jit.Reg {
 	best, bestDistance := 0, -1
 	for i, v := range r.holds {
 		if v == nil {
-			return x86.Reg(i)
+			return jit.Reg(i)
 		}
 		if slices.Contains(r.operands, v) {
 			continue
@@ -89,10 +90,10 @@ func (r *registers) victim() x86.Reg {
 			best, bestDistance = i, distance
 		}
 	}
-	return x86.Reg(best)
+	return jit.Reg(best)
 }
 
-func (r *registers) free() x86.Reg {
+func (r *registers) free() jit.Reg {
 	register := r.victim()
 	if v := r.holds[register]; v != nil {
 		if !v.inMemory {
@@ -104,42 +105,27 @@ func (r *registers) free() x86.Reg {
 }
 
 // storeAs gives v a home in the control area, with the content of a register.
-func (r *registers) storeAs(v *vector, register x86.Reg) {
+func (r *registers) storeAs(v *vector, register jit.Reg) {
 	if n := len(r.freeSpills); n > 0 {
 		v.spillOffset, r.freeSpills = r.freeSpills[n-1], r.freeSpills[:n-1]
 	} else {
 		v.spillOffset = r.spillEnd
-		r.spillEnd += vectorBytes
+		r.spillEnd += r.vectorBytes
 	}
-	v.home, v.inMemory = x86.Mem(controlReg, v.spillOffset), true
-	r.asm.Vector(x86.VMOVUPDStore, x86.YMM, register, 0, v.home)
+	v.home, v.inMemory = jit.Mem(controlReg, v.spillOffset), true
+	r.asm.Move(jit.Vector, v.home, jit.R(register))
 }
 
 // load returns a register that holds the operand v.
-func (r *registers) load(v *vector) x86.Reg {
+func (r *registers) load(v *vector) jit.Reg {
 	if !v.inRegister {
-		r.asm.Vector(x86.VMOVUPD, x86.YMM, r.occupy(r.free(), v), 0, v.home)
+		r.asm.Move(jit.Vector, jit.R(r.occupy(r.free(), v)), v.home)
 	}
 	return v.register
 }
 
-// soon is the distance in actions within which a second use makes a load worth while.
-const soon = 32
-
-// anywhere returns the operand v from memory, unless it is in a register or will be used again
-// before one that can be had for nothing.
-func (r *registers) anywhere(v *vector) x86.Operand {
-	if !v.inRegister {
-		other := r.holds[r.victim()]
-		if v.nextUse() > r.now+soon || other != nil && (!other.inMemory || other.nextUse() < v.nextUse()) {
-			return v.home
-		}
-	}
-	return x86.R(r.load(v))
-}
-
 // define returns the register for the result of an instruction that reads its operands first.
-func (r *registers) define(result *vector) x86.Reg {
+func (r *registers) define(result *vector) jit.Reg {
 	for _, v := range r.operands {
 		if r.expendable(v) {
 			r.vacate(v)
@@ -150,17 +136,17 @@ func (r *registers) define(result *vector) x86.Reg {
 }
 
 // overwrite returns a register for result that starts out with the content of the operand v.
-func (r *registers) overwrite(v, result *vector) x86.Reg {
+func (r *registers) overwrite(v, result *vector) jit.Reg {
 	if r.expendable(v) {
 		r.vacate(v)
 		return r.occupy(v.register, result)
 	}
 	source := v.home
 	if v.inRegister {
-		source = x86.R(v.register)
+		source = jit.R(v.register)
 	}
 	register := r.occupy(r.free(), result)
-	r.asm.Vector(x86.VMOVUPD, x86.YMM, register, 0, source)
+	r.asm.Move(jit.Vector, jit.R(register), source)
 	return register
 }
 
@@ -168,6 +154,6 @@ func (r *registers) overwrite(v, result *vector) x86.Reg {
 func (r *registers) rescue(v *vector) {
 	if len(v.uses) > 0 {
 		r.load(v)
-		v.inMemory, v.home = false, x86.Operand{}
+		v.inMemory, v.home = false, jit.Operand{}
 	}
 }
