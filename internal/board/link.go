@@ -35,6 +35,9 @@ type visitor struct {
 type Link struct {
 	Mesh *mesh.Mesh
 
+	streamRate  rate.Limit
+	streamBurst int
+
 	visitors *lru.Cache[member.ID, *visitor]
 	ctx      context.Context
 	stop     context.CancelFunc
@@ -47,7 +50,7 @@ type Link struct {
 func NewLink(m *mesh.Mesh) *Link {
 	ctx, stop := context.WithCancel(context.Background())
 	visitors, _ := lru.New[member.ID, *visitor](maxEntries) // only a size below 1 is an error
-	return &Link{Mesh: m, visitors: visitors, ctx: ctx, stop: stop}
+	return &Link{Mesh: m, streamRate: streamRate, streamBurst: streamBurst, visitors: visitors, ctx: ctx, stop: stop}
 }
 
 // Go runs f on a goroutine that Close waits for. Once Close has begun, f's context has ended.
@@ -74,7 +77,7 @@ func (l *Link) Handle(id string, pulse time.Duration, handler func(context.Conte
 // Accept is Handle for a handler that sees to closing the Conn.
 func (l *Link) Accept(id string, pulse time.Duration, handler func(mesh.Peer, *protocol.Conn)) {
 	l.Mesh.Handle(id, func(from mesh.Peer, stream network.Stream) {
-		v := &visitor{streams: rate.NewLimiter(streamRate, streamBurst)}
+		v := &visitor{streams: rate.NewLimiter(l.streamRate, l.streamBurst)}
 		if earlier, met, _ := l.visitors.PeekOrAdd(from.Member.ID, v); met {
 			v = earlier
 		}

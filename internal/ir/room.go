@@ -2,7 +2,9 @@ package ir
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"sync"
 )
 
@@ -22,9 +24,22 @@ func newMemory(words int) (Memory, error) {
 	if size := 8 * words; size >= largeBytes {
 		taking.Lock()
 		defer taking.Unlock()
-		if int64(size) > debug.SetMemoryLimit(-1) || !systemGrants(size+spareBytes) {
+		if !withinLimit(size) || !systemGrants(size+spareBytes) {
 			return nil, fmt.Errorf("a sample needs %d MiB of memory, which this machine cannot spare", size>>20)
 		}
 	}
 	return make(Memory, words), nil
+}
+
+// withinLimit reports whether so many bytes fit beside what the other threads and jobs hold.
+func withinLimit(size int) bool {
+	fits := func() bool {
+		heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+		metrics.Read(heap)
+		return int64(heap[0].Value.Uint64())+int64(size) <= debug.SetMemoryLimit(-1)
+	}
+	if !fits() {
+		runtime.GC()
+	}
+	return fits()
 }

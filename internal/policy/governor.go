@@ -9,8 +9,6 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/pbnjay/memory"
-
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/home"
 )
@@ -43,12 +41,11 @@ type machine struct {
 // Start puts this whole process at low priority and under the memory cap, for good, and returns
 // the governor of a volunteer that would like so many threads.
 func Start(h *home.Home, settings home.VolunteerSettings, threads int, events event.Sink) (*Governor, error) {
-	settings.Memory = cmp.Or(settings.Memory, max(home.Size(memory.TotalMemory()/2), minMemory))
+	settings.Memory = cmp.Or(settings.Memory, max(TotalMemory()/2, minMemory))
 	if settings.Memory < minMemory {
 		return nil, fmt.Errorf("a memory cap of %s is too small: a node needs at least %s", settings.Memory, minMemory)
 	}
-	// The collector works harder near its limit, which must come before the cap does.
-	debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(settings.Memory)/10*9))
+	LimitMemory(settings.Memory)
 	if err := lowerPriority(); err != nil {
 		events(event.Warning{Text: "cannot lower this node's priority, so other programs may feel it: " + err.Error()})
 	}
