@@ -23,6 +23,7 @@ import (
 type console struct {
 	stdout, stderr io.Writer
 	json           bool
+	display        bool // progress and notes are JSON lines too
 
 	mu       sync.Mutex
 	writeErr error // the first result that could not be written

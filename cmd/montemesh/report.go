@@ -16,6 +16,7 @@ func resultFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "out", Usage: "also write the rows to `FILE`, a .csv or .json"},
 		&cli.StringFlag{Name: "notify", Usage: "run `COMMAND` here when the job ends, with the result as JSON on its input"},
+		&cli.BoolFlag{Name: "display", Usage: "with --json, also print the progress, notes and result that a terminal would show"},
 	}
 }
 
@@ -24,11 +25,13 @@ type outcome struct {
 	*node.Result
 	Partial bool   `json:"partial"`
 	Resume  string `json:"resume,omitempty"` // the command that goes on with a job that has not finished
+	Text    string `json:"text,omitempty"`   // with --display
 }
 
 // reportRun shows a run's events and its result, as resultFlags ask.
 func reportRun(c *cli.Context, con *console, run func(events func(node.Event)) (*node.Result, error)) error {
 	con.json = c.Bool("json") // a job file may have set it
+	con.display = con.json && c.Bool("display")
 	out, notify := c.String("out"), c.String("notify")
 	if c.Bool("detach") && out+notify != "" {
 		return errors.New("--out and --notify need the result, which --detach does not wait for; give them to resume")
@@ -53,6 +56,9 @@ func reportRun(c *cli.Context, con *console, run func(events func(node.Event)) (
 		con.print("detached", map[string]string{"job": result.Job, "resume": report.Resume}, result.Job)
 		con.notef("The swarm has the job. To follow it or collect its result: %s", report.Resume)
 		return nil
+	}
+	if con.display {
+		report.Text = safeLines(resultText(report))
 	}
 	con.print("result", report, resultText(report))
 	for _, warning := range result.Warnings {
@@ -112,15 +118,27 @@ func (con *console) logEvent(event node.Event) {
 	case node.Checkpoint:
 		con.print("checkpoint", map[string]any{"checkpoint": e.Checkpoint, "samples": e.Samples}, "")
 	case node.Progress:
-		con.showProgress(progressText(e))
+		if con.display {
+			con.print("progress", map[string]any{"samples": e.Done, "requested": e.Samples, "text": progressText(e)}, "")
+		} else {
+			con.showProgress(progressText(e))
+		}
 	case node.Warning:
-		con.notef("warning: %s", safe(e.Text))
+		con.showNote("warning: " + safe(e.Text))
 	case node.Notice:
-		con.notef("%s", safe(e.Text))
+		con.showNote(safe(e.Text))
 	case node.Volunteered:
 		con.notef("working on %s", jobTitle(e.Job, e.Name))
 	case node.Released:
 		con.notef("left %s after %s: %s", jobTitle(e.Job, e.Name), quantity(e.Samples, "sample"), safe(e.Reason))
+	}
+}
+
+func (con *console) showNote(text string) {
+	if con.display {
+		con.print("note", map[string]string{"text": text}, "")
+	} else {
+		con.notef("%s", text)
 	}
 }
 

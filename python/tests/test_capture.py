@@ -1,0 +1,149 @@
+"""A function that travels must mean what it means here, so each test compares with a call in CPython."""
+
+import dataclasses
+import functools
+import importlib
+import math
+import sys
+import tempfile
+import unittest
+from collections import namedtuple
+from math import exp as grow
+from pathlib import Path
+
+import helpers
+import montemesh
+import numpy as np
+import pandas as pd
+import scipy.stats
+from numpy import max
+from scipy.stats import norm
+
+SCALE = 2
+LIMITS = {"low": -math.inf, "steps": [1, 2.5], "name": "it's"}
+MATRIX = np.arange(6.0).reshape(2, 3).T
+LONG = [i / 7 for i in range(100_000)]
+TRIAL = pd.DataFrame({"weight": [0.1, np.nan, 1 / 3, 4e-300], "group": ["a", "b", "a", "b, c"], 7: [1, 2, 3, 4]})
+KEPT = TRIAL.dropna()["weight"]
+LAW = scipy.stats.t(df=5)
+GENERATOR = np.random.default_rng(1)
+
+
+@dataclasses.dataclass
+class Market:
+    vol: float
+    pair: tuple
+
+    @property
+    def variance(self):
+        return self.vol**2
+
+
+MARKET = Market(0.2, namedtuple("Pair", "left right")(3, 4))
+
+
+def twice(function):
+    @functools.wraps(function)
+    def wrapper(x):
+        return 2 * function(x)
+
+    return wrapper
+
+
+@twice
+def shifted(x: "float", by=SCALE + 1) -> float:
+    return x + by
+
+
+@functools.cache
+def factorial(n):
+    return 1 if n == 0 else n * factorial(n - 1)
+
+
+def adder(amount):
+    return lambda x: x + amount
+
+
+RULES = {"small": adder(1), "large": adder(100), "third": functools.partial(shifted, 1.0)}
+FIRST, SECOND = lambda x: x + 1, lambda x: (lambda y: y * 10)(x)
+
+
+class Travels(unittest.TestCase):
+    flags = {}
+
+    def check(self, function, **params):
+        rows = montemesh.run(function, 1, params=params, **self.flags).rows
+        expected = function(None, **params)
+        np.testing.assert_allclose([row["mean"] for row in rows], np.ravel(expected), rtol=1e-13)
+
+    def test_constants_and_libraries(self):
+        def sample(rng):
+            low = LIMITS["low"] < 0 and LIMITS["name"] == "it's"
+            return low, sum(LIMITS["steps"]), grow(1), norm.cdf(1), scipy.stats.norm.ppf(0.3), LAW.cdf(1), max(MATRIX)
+
+        self.check(sample)
+
+    def test_names_that_collide(self):
+        def builtin_min(x):
+            return min(x, 2)
+
+        def sample(rng):
+            SCALE_2 = helpers_scaled = 1000
+            local = [SCALE * 5 for SCALE in range(SCALE + 1)][-1]
+            return SCALE, helpers.scaled(1), helpers.SCALE, SCALE_2 + helpers_scaled, local, builtin_min(5)
+
+        self.check(sample)
+
+    def test_closures_decorators_and_lambdas(self):
+        self.check(
+            lambda rng: (RULES["small"](1), RULES["large"](1), RULES["third"](), factorial(5), FIRST(1), SECOND(1))
+        )
+
+    def test_attributes_of_objects(self):
+        self.check(lambda rng: (MARKET.vol, MARKET.variance, MARKET.pair.right, MARKET.pair[0]))
+
+    def test_arrays_and_tables(self):
+        def sample(rng):
+            chosen = TRIAL[TRIAL["group"] == "a"]
+            return MATRIX[2, 0], LONG[99_999], chosen["weight"].sum(), TRIAL[7].sum(), KEPT.iloc[2], len(KEPT)
+
+        self.check(sample)
+
+    def test_any_value_is_a_parameter(self):
+        def sample(rng, rule, table, weights, label, count=1):
+            return rule(table[7].to_numpy()[0]) + weights[1] * count + (label == "1,2")
+
+        self.check(sample, rule=adder(5), table=TRIAL, weights=np.array([1, 2]), label="1,2", count=np.int64(3))
+
+
+class Refuses(unittest.TestCase):
+    def test_a_generator_from_outside(self):
+        with self.assertRaisesRegex(montemesh.ModelError, "cannot send GENERATOR: every sample would get the same"):
+            montemesh.run(lambda rng: GENERATOR.random())
+
+    def test_state_that_outlives_a_sample(self):
+        calls = 0
+
+        def sample(rng):
+            nonlocal calls
+            calls += 1
+            return calls
+
+        with self.assertRaisesRegex(montemesh.ModelError, "cannot change calls"):
+            montemesh.run(sample)
+
+    def test_a_label_that_did_not_travel(self):
+        with self.assertRaisesRegex(montemesh.ModelError, "by label"):
+            montemesh.run(lambda rng: KEPT[2])
+
+    def test_a_file_that_has_changed(self):
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "edited.py")
+            path.write_text("def sample(rng):\n    return rng.random() + 1\n")
+            sys.path.append(folder)
+            self.addCleanup(sys.path.pop)
+            edited = importlib.import_module("edited")
+            self.assertGreater(montemesh.run(edited.sample, 1000).mean, 1)
+            path.write_text("def sample(rng):\n    return rng.random() - 1  # edited\n")
+            with self.assertRaisesRegex(montemesh.Error, "has changed since sample was defined"):
+                montemesh.run(edited.sample)
