@@ -32,31 +32,66 @@ type Generator struct {
 	Name    string
 	MaxSeed uint64
 	open    func(seed, stream uint64) (Source, error)
+	layout  layout
+	// labelled, if the generator has streams to spare, opens those of a label. Label 0 has open's.
+	labelled func(seed, label uint64) func(stream uint64) (Source, error)
 }
 
 // Generators lists the generators, with the default first.
 func Generators() []Generator {
 	all := []Generator{
-		{"ars7", math.MaxUint64, func(seed, stream uint64) (Source, error) {
+		{Name: "ars7", MaxSeed: math.MaxUint64, open: func(seed, stream uint64) (Source, error) {
 			key := NewKey(seed, 0)
 			return key.Stream(stream), nil
 		}},
-		{"philox", math.MaxUint64, func(seed, stream uint64) (Source, error) {
-			return philox.FromSeed(seed).Jumped(stream), nil
-		}},
-		{"mrg32k3a", math.MaxInt32, func(seed, stream uint64) (Source, error) {
-			if stream > mrg32k3a.MaxStream {
-				return nil, fmt.Errorf("mrg32k3a has no stream %d; the last is %d", stream, uint64(mrg32k3a.MaxStream))
-			}
-			return mrg32k3a.SeedOfR(int32(seed)).Advanced(stream, 0).Stream()
-		}},
+		plentiful("philox", math.MaxUint64, philoxStreams),
+		plentiful("mrg32k3a", math.MaxInt32, mrg32k3aStreams),
 	}
 	for family := range sprng.Families {
-		all = append(all, Generator{family.String(), sprng.MaxSeed, func(seed, stream uint64) (Source, error) {
+		shared := layout{run: 1 << 16, length: 1 << 60}
+		switch family {
+		case sprng.LCG:
+			shared.length = 1 << 48
+		case sprng.LFG, sprng.MLFG: // which are dear to jump in, but have streams to spare
+			shared.run = 1 << 6
+		}
+		all = append(all, Generator{Name: family.String(), MaxSeed: sprng.MaxSeed, layout: shared, open: func(seed, stream uint64) (Source, error) {
 			return sprng.New(family, seed, stream, sprng.MaxTotal, 0)
 		}})
 	}
 	return all
+}
+
+// plentiful describes a generator that has a stream for each sample of each label.
+func plentiful(name string, maxSeed uint64, streams func(seed, label uint64) func(uint64) (Source, error)) Generator {
+	return Generator{
+		Name: name, MaxSeed: maxSeed, layout: layout{run: 1, length: StreamLength}, labelled: streams,
+		open: func(seed, stream uint64) (Source, error) { return streams(seed, 0)(stream) },
+	}
+}
+
+func philoxStreams(seed, label uint64) func(uint64) (Source, error) {
+	first := philox.FromSeed(seed)
+	if label != 0 {
+		first = philox.FromSeed(seed, uint32(label), uint32(label>>32))
+	}
+	return func(stream uint64) (Source, error) { return first.Jumped(stream), nil }
+}
+
+// mrg32k3aStreams takes a label for a substream, and goes on from the last stream that it opened.
+func mrg32k3aStreams(seed, label uint64) func(uint64) (Source, error) {
+	first := mrg32k3a.SeedOfR(int32(seed)).Advanced(0, label%mrg32k3a.Substreams)
+	last, lastStream := first, uint64(0)
+	return func(stream uint64) (Source, error) {
+		if stream > mrg32k3a.MaxStream {
+			return nil, fmt.Errorf("mrg32k3a has no stream %d; the last is %d", stream, uint64(mrg32k3a.MaxStream))
+		}
+		if stream < lastStream {
+			last, lastStream = first, 0
+		}
+		last, lastStream = last.Advanced(stream-lastStream, 0), stream
+		return last.Stream()
+	}
 }
 
 // FindGenerator returns the generator of that name, in any letter case.

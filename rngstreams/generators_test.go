@@ -20,7 +20,7 @@ func open(t testing.TB, generator Generator, stream uint64) Source {
 func TestEveryGeneratorJumpsAsItSteps(t *testing.T) {
 	for _, generator := range Generators() {
 		stepped, jumped := open(t, generator, 3), open(t, generator, 3)
-		for _, n := range []uint64{0, 1, 2, 5, 1278, 100_003} {
+		for _, n := range []uint64{0, 1, 2, 5, 1278, 100_003, 1<<24 + 5} {
 			for range n {
 				stepped.Float64()
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,6 +15,7 @@ import (
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/node"
+	"github.com/montemesh/montemesh/rngstreams"
 )
 
 const defaultSamples = 1_000_000
@@ -68,15 +70,19 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if err != nil {
 		return node.Request{}, err
 	}
+	generator, err := rngstreams.FindGenerator(cmp.Or(c.String("generator"), job.DefaultGenerator))
+	if err != nil {
+		return node.Request{}, fmt.Errorf("--generator: %w", err)
+	}
 	seed := count(c, "seed")
 	if !c.IsSet("seed") {
-		seed = rand.Uint64N(job.MaxSeed)
+		seed = rand.Uint64N(min(generator.MaxSeed, job.MaxSeed))
 	}
 	request := node.Request{Samples: count(c, "samples"), Independent: c.Bool("independent"), Options: readOptions(c)}
 	for _, params := range points {
 		request.Series = append(request.Series, node.Series{
 			Model: model, Params: params, Data: data, Seed: seed,
-			Generator: strings.ToLower(c.String("generator")), MaxSteps: count(c, "max-steps"),
+			Generator: generator.Name, MaxSteps: count(c, "max-steps"),
 		})
 	}
 	if err := input.Gather(spec, request.Series); err != nil {

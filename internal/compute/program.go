@@ -38,9 +38,6 @@ func NewProgram(j *job.Named) (*Program, error) {
 		if series.Numerics != job.Numerics {
 			return nil, fmt.Errorf("the job needs numerics version %d, and this release has version %d", series.Numerics, job.Numerics)
 		}
-		if series.Generator != job.DefaultGenerator {
-			return nil, fmt.Errorf("models draw from the generator %s, not from %q", job.DefaultGenerator, series.Generator)
-		}
 	}
 	p := &Program{Job: j, models: map[int]*compilation{}}
 	_, err := p.Model(0)

@@ -19,11 +19,21 @@ type Interpreter struct {
 	program   *Program
 	placement *Placement
 	initial   []uint64 // the constants, by ID
+	sequence  Sequence
+}
+
+// A Sequence stands in for the key in DrawBits. It puts at least one of a sample's draws into dst,
+// from number k on, and returns how many.
+type Sequence func(dst []uint64, sample, k uint64) int
+
+// With returns an interpreter that draws from a sequence, if that is not nil, and belongs to its goroutine.
+func (in *Interpreter) With(sequence Sequence) *Interpreter {
+	return &Interpreter{in.program, in.placement, in.initial, sequence}
 }
 
 // NewInterpreter prepares to run p.
 func NewInterpreter(p *Program) *Interpreter {
-	in := &Interpreter{p, Place(p), make([]uint64, len(p.Values))}
+	in := &Interpreter{program: p, placement: Place(p), initial: make([]uint64, len(p.Values))}
 	for _, v := range p.Values {
 		if v.IsConst() {
 			in.initial[v.ID] = v.Bits
@@ -44,7 +54,7 @@ func (in *Interpreter) Run(ctx context.Context, key *rngstreams.Key, sample uint
 func (in *Interpreter) RunIn(ctx context.Context, memory *Memory, key *rngstreams.Key, sample uint64,
 	onDraw func(kind Op, bits uint64, line int),
 ) ([]float64, error) {
-	s := &sampleState{words: slices.Clone(in.initial), memory: *memory, key: key, sample: sample, onDraw: onDraw}
+	s := &sampleState{words: slices.Clone(in.initial), memory: *memory, key: key, sequence: in.sequence, sample: sample, onDraw: onDraw}
 	err := in.run(ctx, s)
 	if *memory = s.memory; err != nil {
 		return nil, err
@@ -103,12 +113,13 @@ func (m Memory) Reserve(words int64) (Memory, error) {
 }
 
 type sampleState struct {
-	words   []uint64 // by value ID
-	memory  Memory
-	key     *rngstreams.Key
-	sample  uint64
-	onDraw  func(Op, uint64, int)
-	failure error
+	words    []uint64 // by value ID
+	memory   Memory
+	key      *rngstreams.Key
+	sequence Sequence
+	sample   uint64
+	onDraw   func(Op, uint64, int)
+	failure  error
 }
 
 func (s *sampleState) compute(v *Value) {
@@ -117,6 +128,8 @@ func (s *sampleState) compute(v *Value) {
 		args[i] = s.words[arg.ID]
 	}
 	switch address := args[0] & uint64(len(s.memory)-1); {
+	case v.Op == DrawBits && s.sequence != nil:
+		s.sequence(s.words[v.ID:][:1], s.sample, args[0])
 	case !v.Op.IsAccess():
 		s.words[v.ID] = Compute(v, args, s.key, s.sample)
 	case v.Op == Reserve:

@@ -30,6 +30,8 @@ type Source struct {
 	Call []byte
 	// Chain, if the function is a generator, chooses the stretch to compile.
 	Chain *Chain
+	// Classic makes every draw of [ir.DrawBits], which are taken in order and read as uniform floats.
+	Classic bool
 }
 
 // Files gives a model the other files of its folder, by paths that have slashes.

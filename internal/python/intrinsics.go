@@ -60,7 +60,12 @@ func newIntrinsics() map[string]*intrinsic {
 		return &intrinsic{signature, func(l *lowerer, args []value) value { return l.op(op, args...) }}
 	}
 	draw := func(op ir.Op) *intrinsic {
-		return &intrinsic{"", func(l *lowerer, _ []value) value { return l.draw(op) }}
+		return &intrinsic{"", func(l *lowerer, _ []value) value {
+			if l.source.Classic {
+				return l.call(l.global(l.prelude("classic"), op.String()), positional())
+			}
+			return l.draw(op)
+		}}
 	}
 	text := func(f func(string) string) *intrinsic {
 		return &intrinsic{"v", func(_ *lowerer, a []value) value { return f(a[0].(string)) }}
@@ -75,6 +80,7 @@ func newIntrinsics() map[string]*intrinsic {
 
 		"draw_bits": draw(ir.DrawBits), "draw_uniform": draw(ir.DrawUniform),
 		"draw_normal": draw(ir.DrawNormal), "draw_exponential": draw(ir.DrawExponential),
+		"draw_classic": {"", func(l *lowerer, _ []value) value { return l.op(ir.FromBits, l.draw(ir.DrawBits)) }},
 
 		"select":      {"b..", func(l *lowerer, a []value) value { return l.selectValue(a[0], a[1], a[2]) }},
 		"proven":      {"b", func(_ *lowerer, a []value) value { return a[0] == true }},

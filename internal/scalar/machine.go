@@ -63,6 +63,7 @@ const (
 
 	minBufferedDraws, maxBufferedDraws = 32, 256
 	maxRegisters                       = 32 // of a kind
+	minSequenceDraws                   = 4
 )
 
 // Compile prepares the optimised program p to draw from key. isa is as [rngstreams.ISA] names it.
@@ -86,6 +87,9 @@ func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 
 // A Machine runs samples. It belongs to one goroutine.
 type Machine struct {
+	// Sequence, if set, gives the draws in place of the key. The program must take them in order.
+	Sequence ir.Sequence
+
 	program *Program
 	state   []uint64
 	memory  ir.Memory
@@ -106,7 +110,7 @@ func (p *Program) NewMachine() *Machine {
 func (m *Machine) Run(ctx context.Context, sample uint64) ([]float64, error) {
 	p, state := m.program, m.state
 	if p.code == nil {
-		return p.interpreter.RunIn(ctx, &m.memory, p.key, sample, nil)
+		return p.interpreter.With(m.Sequence).RunIn(ctx, &m.memory, p.key, sample, nil)
 	}
 	state[sampleWord], state[drawCountWord] = sample, 0
 	for at := 0; ; {
@@ -138,6 +142,11 @@ func (m *Machine) Run(ctx context.Context, sample uint64) ([]float64, error) {
 
 // buffer draws ahead from number k, by about as much as the sample has drawn so far.
 func (m *Machine) buffer(sample, k uint64) {
+	if m.Sequence != nil {
+		count := m.Sequence(m.state[drawWords:][:min(max(k, minSequenceDraws), maxBufferedDraws)], sample, k)
+		m.state[firstDrawWord], m.state[drawCountWord] = k, uint64(count)
+		return
+	}
 	// Optimised code may take neighbouring draws out of order, so a few earlier ones stay.
 	first := (k - min(k, 4)) &^ 1
 	count := min(max(first, minBufferedDraws), maxBufferedDraws)

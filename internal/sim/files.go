@@ -37,7 +37,7 @@ func Gather(series job.Series, folder Folder) (job.Series, error) {
 func sourceOf(series job.Series) python.Source {
 	return python.Source{
 		File: series.Model.File, Text: series.Model.Source, Function: series.Model.Function, MaxSteps: series.MaxSteps,
-		Files: files{series: series}, Call: series.Stage.Call, Chain: chainOf(series.Stage),
+		Files: files{series: series}, Call: series.Stage.Call, Chain: chainOf(series.Stage), Classic: isClassic(series),
 	}
 }
 

@@ -42,6 +42,7 @@ type Model struct {
 	file    string
 	source  *python.Model
 	key     *rngstreams.Key
+	classic func() ir.Sequence // nil for the default generator
 	stage   job.Stage
 	tallied job.Tallied
 	// Counting each lane's steps costs time. The quick program does not, and serves for as long as
@@ -77,6 +78,9 @@ func CompileFor(series job.Series, isa string) (*Model, error) {
 	}
 	model := newModel(series.Model.File, source, keyOf(series), isa)
 	model.stage = series.Stage
+	if model.classic, err = classicDraws(series); err != nil {
+		return nil, err
+	}
 	return model, model.tally(series.Tallied)
 }
 

@@ -34,13 +34,15 @@ func (m *Model) Replay(ctx context.Context, sample uint64) (Trace, error) {
 	var trace Trace
 	tracing, stop := context.WithCancel(ctx)
 	defer stop()
-	outputs, err := ir.NewInterpreter(m.source.Program).Run(tracing, m.key, sample, func(kind ir.Op, bits uint64, line int) {
+	outputs, err := ir.NewInterpreter(m.source.Program).With(m.sequence()).Run(tracing, m.key, sample, func(kind ir.Op, bits uint64, line int) {
 		if trace.Cut = len(trace.Draws) == MaxTracedDraws; trace.Cut {
 			stop()
 			return
 		}
 		value := math.Float64frombits(bits)
-		if kind == ir.DrawBits {
+		if m.classic != nil {
+			kind = ir.DrawUniform
+		} else if kind == ir.DrawBits {
 			value = float64(bits>>11) / (1 << 53)
 		}
 		trace.Draws = append(trace.Draws, Draw{kind.String(), line, value})

@@ -3,6 +3,7 @@ package sim
 import (
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/ir"
@@ -40,6 +41,9 @@ func (m *Model) newRunner() *runner {
 	}
 	if m.source.Program.UsesMemory() {
 		r.narrow, r.memory = narrowWithMemory, 1
+	}
+	if m.classic != nil {
+		r.narrow = math.MaxUint64
 	}
 	return r
 }
@@ -121,6 +125,7 @@ func (r *runner) useScalar() error {
 	program, err := r.model.scalar()
 	if err == nil {
 		r.scalar = program.NewMachine()
+		r.scalar.Sequence = r.model.sequence()
 	}
 	return err
 }

@@ -5,10 +5,8 @@ package mrg32k3a
 import (
 	"errors"
 	"math"
-	"math/big"
 
 	"github.com/montemesh/montemesh/rngstreams/internal/pack"
-	"github.com/montemesh/montemesh/rngstreams/internal/recurrence"
 )
 
 // The two recurrences are x[n] = a12 x[n-2] - a13 x[n-3] mod m1 and y[n] = a21 y[n-1] - a23 y[n-3] mod m2.
@@ -19,6 +17,9 @@ const (
 
 // MaxStream is the last stream that is sure not to run into the first: the period is just short of 2^191.
 const MaxStream = 1<<63 - 1
+
+// Substreams is how many a stream has.
+const Substreams = 1 << 51
 
 // A Seed is a state: three values of each recurrence, oldest first. RngStreams starts from six times 12345.
 type Seed [6]uint32
@@ -43,22 +44,6 @@ func SeedOfR(seed int32) Seed {
 // Advanced returns the state that many streams, of 2^127 draws, and substreams, of 2^76, further on.
 func (seed Seed) Advanced(streams, substreams uint64) Seed {
 	return seed.jump(127, streams).jump(76, substreams)
-}
-
-// jump returns the state count * 2^shift draws further on.
-func (seed Seed) jump(shift uint, count uint64) Seed {
-	steps := new(big.Int).SetUint64(count)
-	steps.Lsh(steps, shift)
-	for i, r := range [...]recurrence.Linear{
-		{Taps: []uint64{m1 - a13, a12, 0}, Modulus: m1},
-		{Taps: []uint64{m2 - a23, 0, a21}, Modulus: m2},
-	} {
-		half := seed[3*i:]
-		window := []uint64{uint64(half[0]), uint64(half[1]), uint64(half[2])}
-		r.Jump(window, steps)
-		half[0], half[1], half[2] = uint32(window[0]), uint32(window[1]), uint32(window[2])
-	}
-	return seed
 }
 
 // Stream returns the stream that starts at the seed.

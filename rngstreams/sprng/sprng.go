@@ -41,15 +41,16 @@ const maxNumberBits = 480
 var families = [Families]struct {
 	name   string
 	params int
-	last   int64 // the highest stream number, or 0 if only maxNumberBits limits it
+	last   int64  // the highest stream number, or 0 if only maxNumberBits limits it
+	near   uint64 // fewer draws are quicker to make than to jump over
 	start  func(id identity) core
 }{
-	LFG:   {"sprng-lfg", len(lagTable), 0, newLFG},
-	LCG:   {"sprng-lcg", len(multipliers48), 779156, newLCG48},
-	LCG64: {"sprng-lcg64", len(multipliers64), 16909320, func(id identity) core { return newLCG64(id) }},
-	CMRG:  {"sprng-cmrg", len(multipliers64), 16909320, newCMRG},
-	MLFG:  {"sprng-mlfg", len(lagTable), 0, newMLFG},
-	PMLCG: {"sprng-pmlcg", 1, 1 << 58, newPMLCG},
+	LFG:   {"sprng-lfg", len(lagTable), 0, 1 << 24, newLFG},
+	LCG:   {"sprng-lcg", len(multipliers48), 779156, 1 << 6, newLCG48},
+	LCG64: {"sprng-lcg64", len(multipliers64), 16909320, 1 << 6, func(id identity) core { return newLCG64(id) }},
+	CMRG:  {"sprng-cmrg", len(multipliers64), 16909320, 1 << 11, newCMRG},
+	MLFG:  {"sprng-mlfg", len(lagTable), 0, 1 << 14, newMLFG},
+	PMLCG: {"sprng-pmlcg", 1, 1 << 58, 1 << 6, newPMLCG},
 }
 
 func (f Family) String() string { return families[f].name }
@@ -171,6 +172,9 @@ func (s *Stream) Uint64() uint64 {
 func (s *Stream) Jump(n uint64) error {
 	if n > maxDraws || s.position()+n > maxDraws {
 		return fmt.Errorf("cannot jump %d draws from draw %d: the limit is 2^62", n, s.position())
+	}
+	for near := n < families[s.id.family].near; near && n > s.left; s.refill() {
+		n -= s.left
 	}
 	if n > s.left {
 		s.core.jump(n - s.left)
