@@ -2,9 +2,9 @@
 
 package rngstreams
 
-import "github.com/klauspost/cpuid/v2"
+import "golang.org/x/sys/cpu"
 
-var hasAES = cpuid.CPU.Has(cpuid.AESNI) || cpuid.CPU.Has(cpuid.AESARM)
+var hasAES = cpu.X86.HasAES || cpu.ARM64.HasAES
 
 //go:noescape
 func blockAES(key *Key, low, high uint64) (outLow, outHigh uint64)

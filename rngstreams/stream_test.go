@@ -66,19 +66,18 @@ func TestOutputIsFixed(t *testing.T) {
 
 func TestChooseISA(t *testing.T) {
 	for _, c := range []struct {
-		asked         string
-		hasAVX2       bool
-		want, refusal string
+		asked, best, want, refusal string
 	}{
-		{"", true, AVX2, ""},
-		{"", false, Portable, ""},
-		{"portable", true, Portable, ""},
-		{"avx2", true, AVX2, ""},
-		{"avx2", false, "", "this CPU lacks"},
-		{"neon", false, "", "no such back end"},
-		{"sse", true, "", "not one of"},
+		{"", AVX2, AVX2, ""},
+		{"", Portable, Portable, ""},
+		{"portable", AVX2, Portable, ""},
+		{"neon", NEON, NEON, ""},
+		{"avx2", NEON, "", "this CPU lacks"},
+		{"neon", AVX2, "", "not an arm64 one"},
+		{"avx512", AVX2, "", "no such back end"},
+		{"sse", AVX2, "", "not one of"},
 	} {
-		got, err := chooseISA(c.asked, c.hasAVX2)
+		got, err := chooseISA(c.asked, c.best)
 		if got != c.want || (err == nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(err), c.refusal) {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}

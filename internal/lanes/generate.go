@@ -48,7 +48,7 @@ func (t generated) kernels(specs []*kernelSpec, key *rngstreams.Key, firstTempor
 	}
 	code := make([]selected, len(specs))
 	traits := t.traits()
-	data := &kernelData{lanes: traits.lanes, offsets: map[[2]uint64]int{}}
+	data := &kernelData{lanes: traits.lanes, offsets: map[[2]uint64]int{laneBits: 0}}
 	for i, spec := range specs {
 		ahead, rest := splitAhead(spec)
 		code[i] = selected{selectInstructions(t.target, ahead, key), selectInstructions(t.target, rest, key), len(ahead.stores)}
@@ -81,6 +81,9 @@ func (t generated) kernels(specs []*kernelSpec, key *rngstreams.Key, firstTempor
 	}
 	return kernels, size, nil
 }
+
+// laneBits starts every pool. Its eight 16-bit parts are the bits that eight lanes have in a bitmap.
+var laneBits = [2]uint64{0x0008_0004_0002_0001, 0x0080_0040_0020_0010}
 
 // kernelData is the memory whose address is in the code. Go's collector does not move it.
 type kernelData struct {

@@ -30,7 +30,10 @@ func (p *pairs) Add(output int, values []float64) {
 
 func backEnds() map[string]backEnd {
 	all := map[string]backEnd{"portable": portableKernels}
-	if isa, _ := rngstreams.ISA(); isa == rngstreams.AVX2 {
+	switch isa, _ := rngstreams.ISA(); isa {
+	case rngstreams.NEON:
+		all["neon"] = generated{neon{}}.kernels
+	case rngstreams.AVX2:
 		all["avx2 without VAES"] = generated{avx2{}}.kernels
 		all["avx2"] = generated{avx2{wideAES: rngstreams.HasVAES()}}.kernels
 	}

@@ -55,6 +55,8 @@ func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 	switch isa {
 	case rngstreams.AVX2:
 		return compile(p, key, generated{avx2{wideAES: rngstreams.HasVAES()}}.kernels)
+	case rngstreams.NEON:
+		return compile(p, key, generated{neon{}}.kernels)
 	case rngstreams.Portable:
 		return compile(p, key, portableKernels)
 	default:

@@ -29,8 +29,6 @@ type target interface {
 
 type newTarget func(*generator) (jit.Assembler, target)
 
-var targets = map[string]newTarget{rngstreams.AVX2: newX86}
-
 // fuel is about how many operations run between two pauses.
 const fuel = 1 << 18
 

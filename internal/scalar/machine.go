@@ -1,10 +1,10 @@
 // Package scalar runs a program one sample at a time, for samples that have no neighbours to
 // share a vector with.
 //
-// On x86-64 it generates machine code with real branches. Whatever the code cannot do itself, it
-// asks of Go by saving its registers and returning, to be resumed afterwards. It also returns
-// every few thousand passes of its loops, so that it can be cancelled. Elsewhere the program is
-// interpreted.
+// On x86-64 and arm64 it generates machine code with real branches. Whatever the code cannot do
+// itself, it asks of Go by saving its registers and returning, to be resumed afterwards. It also
+// returns every few thousand passes of its loops, so that it can be cancelled. Elsewhere the
+// program is interpreted.
 package scalar
 
 import (
@@ -68,8 +68,7 @@ const (
 
 // Compile prepares the optimised program p to draw from key. isa is as [rngstreams.ISA] names it.
 func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
-	attach, ok := targets[isa]
-	if !ok {
+	if isa == rngstreams.Portable {
 		return &Program{key: key, interpreter: ir.NewInterpreter(p)}, nil
 	}
 	var sample *ir.Value
@@ -82,7 +81,10 @@ func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 		}
 		return g.Shape(key, v.Op, g.Op(ir.DrawBits, args[0]), sample, args[0])
 	})
-	return generate(p, key, attach)
+	if isa == rngstreams.NEON {
+		return generateARM64(p, key)
+	}
+	return generate(p, key, newX86)
 }
 
 // A Machine runs samples. It belongs to one goroutine.
