@@ -15,14 +15,18 @@ import (
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/tally"
 )
 
 // What a job is made of.
 type (
-	// A Model is the user's code.
+	// A Model is the user's code. Without a Function, Run picks one as the command line does.
 	Model = job.Model
 	// A Series is all that fixes the samples. Run fills in a zero Generator, MaxSteps or Numerics.
+	// Its Params may be any of Go's bools, numbers and strings, and slices of them.
 	Series = job.Series
+	// Params holds the values of a model's parameters.
+	Params = event.Params
 	// Data is a table or an array. Under a name in Series.Data, it is that parameter's value.
 	Data = job.Data
 	// A Row is the estimate of one output at one parameter point.
@@ -33,10 +37,24 @@ type (
 	Runner = sim.Runner
 	// A Trace is what one sample drew and returned.
 	Trace = sim.Trace
+	// A Draw is one random number of a Trace.
+	Draw = sim.Draw
 	// A SampleError is the failure of a sample.
 	SampleError = sim.SampleError
 	// A SourceError is a fault in a model's source or parameters.
 	SourceError = sim.SourceError
+)
+
+// What Run fills in, and runners return. Callers seldom need these.
+type (
+	// A Stage is the part of a Series that a study or a chain sets.
+	Stage = job.Stage
+	// Tallied is the part of a Series that follows from a request's Statistics.
+	Tallied = job.Tallied
+	// Bins are those of a Tallied.
+	Bins = job.Bins
+	// A Tally is the exact summary of some samples.
+	Tally = tally.Tally
 )
 
 // ReadData reads a table from a CSV or TSV file, or an array from a .npy file.

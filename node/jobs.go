@@ -15,14 +15,22 @@ import (
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/sched"
+	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
 )
 
 // Run runs a job to its end. If ctx ends first, Run saves a checkpoint and returns the estimate so far.
 func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 	j := job.Job{Series: slices.Clone(request.Series), Samples: request.Samples}
+	var err error
 	for i := range j.Series {
 		series := &j.Series[i]
+		if series.Params, err = plainParams(series.Params); err != nil {
+			return nil, err
+		}
+		if series.Model.Function == "" && series.Model.Source != "" {
+			series.Model.Function = sim.EntryPoint(series.Model.Source)
+		}
 		series.Generator = cmp.Or(series.Generator, job.DefaultGenerator)
 		series.MaxSteps = cmp.Or(series.MaxSteps, job.DefaultMaxSteps)
 		series.Numerics = cmp.Or(series.Numerics, job.Numerics)
@@ -30,7 +38,6 @@ func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 			series.Stream ^= series.PointStream()
 		}
 	}
-	var err error
 	if err = request.addPlan(&j); err != nil {
 		return nil, err
 	}

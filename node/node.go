@@ -29,6 +29,7 @@ type Node struct {
 	store  *store.Store
 	host   *crew.Host
 	leads  *lead.Service
+	events event.Sink
 	// These are nil on a node that is off the network.
 	link      *board.Link
 	volunteer *volunteer.Volunteer
@@ -60,6 +61,7 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 		FanIn: cmp.Or(config.FanIn, DefaultFanIn), WrapRunner: config.WrapRunner, Bans: member.NewBans(h, self.ID()),
 	}
 	parts := lead.Config{Host: n.host, Store: n.store, Self: self, Events: serial(config.Events)}
+	n.events = parts.Events
 	if config.Volunteer || self.InSwarm() && !config.Local {
 		if _, err := self.Standing(); err != nil && !config.Volunteer {
 			return nil, fmt.Errorf("%w: add --local to use this machine alone, or see `montemesh doctor`", err)

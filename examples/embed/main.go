@@ -32,8 +32,8 @@ func run(ctx context.Context) error {
 	defer net.Close()
 
 	series := node.Series{
-		Model:  node.Model{File: "dice.py", Source: source, Function: "sample"},
-		Params: map[string]any{"dice": int64(10)},
+		Model:  node.Model{File: "dice.py", Source: source},
+		Params: map[string]any{"dice": 10},
 		Seed:   7,
 	}
 	result, err := net.Run(ctx, node.Request{Series: []node.Series{series}, Samples: 1e7}, testnet.Faults{Kill: 1})
