@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/montemesh/montemesh/internal/member"
+	"github.com/montemesh/montemesh/internal/store"
 )
 
 func contributed(result *Result, p *peer) (Peer, bool) {
@@ -220,6 +221,23 @@ func TestDetachedJobIsKeptForItsSubmitter(t *testing.T) {
 	result := must(s.start(Config{Home: lead.home}).Resume(bounded(t), detached.Job, Request{}))(t)
 	wantTruth(t, r, result)
 	eventually(t, "the copy is spare", func() bool { return s.founder.store.Copies()[0].Spare })
+}
+
+func TestAHolderLearnsThatAResultWasCollectedElsewhere(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Threads: 1})
+	lead, r := s.start(Config{}), request(randomWalk, 100)
+	job := must(lead.Run(bounded(t), r))(t).Job
+	copyOf := func() store.Record { return s.founder.store.Records(must(parseCID(job))(t))[0] }
+	eventually(t, "the result is held", func() bool { return len(s.founder.store.Copies()) > 0 && copyOf().Receipt.Defined() })
+	kept := copyOf()
+	_, snapshot, _ := s.founder.store.Latest(kept, nil)
+	kept.Spare = false
+	if err := s.founder.store.Save(snapshot, kept.Status); err != nil {
+		t.Fatal(err)
+	}
+	must(lead.Run(bounded(t), request(randomWalk+"\n", 100)))(t)
+	eventually(t, "the copy is spare", func() bool { return copyOf().Spare })
 }
 
 func TestInterruptFreesTheSwarmAndCanBeResumed(t *testing.T) {

@@ -31,7 +31,7 @@ Usage:
   {{.HelpName}} {{if .VisibleCommands}}COMMAND{{else}}{{with .ArgsUsage}}{{.}} {{end}}[FLAGS]{{end}}
 {{range .VisibleCategories}}
 {{or .Name "Commands"}}:
-{{range .VisibleCommands}}  {{printf "%-8s" .Name}}  {{.Usage}}
+{{range .VisibleCommands}}  {{printf "%-10s" .Name}}  {{.Usage}}
 {{end}}{{end}}
 Flags:
 {{range .VisibleFlags}}  {{.}}

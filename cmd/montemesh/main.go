@@ -40,6 +40,8 @@ func commands() []*cli.Command {
 		doctorCommand(),
 		testnetCommand(),
 		streamCommand(),
+		completionCommand(),
+		completeCommand(),
 	}
 }
 

@@ -25,19 +25,20 @@ import (
 var (
 	soakTime  = flag.Duration("soak.time", 30*time.Minute, "how long jobs keep arriving")
 	soakNodes = flag.Int("soak.nodes", 50, "how many nodes run, each in a process")
-	soakGap   = flag.Duration("soak.gap", 3*time.Second, "the mean time between jobs, and half that between faults")
+	soakGap   = flag.Duration("soak.gap", 3*time.Second, "about the time between jobs, and half that between faults")
 	soakDir   = flag.String("soak.dir", "", "a new folder in which to leave the homes, logs and profiles")
 )
 
 // Every fifth node is an elder, which is never killed, so that a leak has time to show.
 const elderEvery = 5
 
+// jobsEach is the most jobs that one submitter waits for at once.
+const jobsEach = 2
+
 // The cap is small, so that the stores fill up within the soak as they would within a year.
 const soakSettings = `
-[network]
-listen = ["127.0.0.1:0"]
 [store]
-cap = "200 kB"
+cap = "600 kB"
 [volunteer]
 threads = 1
 pause-when-busy = false
@@ -80,11 +81,13 @@ func TestSoak(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(alive, *soakTime)
 	defer cancel()
-	work.Go(func() {
-		for pause(ctx, rand.N(2**soakGap)) {
-			work.Go(func() { s.submit(submitters[rand.N(len(submitters))]) })
-		}
-	})
+	for _, home := range slices.Repeat(submitters, jobsEach) {
+		work.Go(func() {
+			for pause(ctx, rand.N(2*jobsEach*time.Duration(len(submitters))**soakGap)) {
+				s.submit(home)
+			}
+		})
+	}
 	work.Go(func() {
 		for pause(ctx, rand.N(4**soakGap)) {
 			work.Go(func() { s.strike(ctx, rand.N(*soakNodes)) })
@@ -118,7 +121,9 @@ func (s *soak) found() (submitters []string) {
 		names = append(names, nodeName(i+1))
 	}
 	for _, name := range names {
-		finish[any](start(s.t, s.home(name), "swarm", "join", invite, "--name", name), "joined")
+		finish[any](start(s.t, s.home(name), "swarm", "join", invite, "--name", name, "--listen", "127.0.0.1:0"), "joined")
+	}
+	for _, name := range append(names, nodeName(0)) {
 		if err := os.WriteFile(filepath.Join(s.home(name), "settings.toml"), []byte(soakSettings), 0o600); err != nil {
 			s.t.Fatal(err)
 		}
@@ -127,7 +132,8 @@ func (s *soak) found() (submitters []string) {
 }
 
 func (s *soak) command(ctx context.Context, home string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "montemesh", args...)
+	// Nodes take the lowest priority, and on a busy machine submitters would starve them.
+	cmd := exec.CommandContext(ctx, "nice", slices.Concat([]string{"-n", "19", "montemesh"}, args)...)
 	cmd.Env = append(os.Environ(), "MONTEMESH_MDNS=off", "MONTEMESH_HOME="+s.home(home))
 	return cmd
 }
@@ -141,7 +147,7 @@ func (s *soak) keepRunning(ctx context.Context, i int) {
 	}
 	defer log.Close()
 	for pause(ctx, rand.N(time.Second)) {
-		cmd := s.command(ctx, nodeName(i), "node", "--threads", "1", "--pause-when-busy=false")
+		cmd := s.command(ctx, nodeName(i), "node")
 		if isElder(i) {
 			cmd.Env = append(cmd.Env, censusVariable+"="+s.home(nodeName(i)))
 		}

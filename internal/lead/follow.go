@@ -197,6 +197,9 @@ func (s *Service) serveHold(from mesh.Peer, conn *protocol.Conn) {
 		if submission, err = s.Board.Check(lead.first.Submission); err == nil {
 			err = s.Accepts(submission)
 		}
+		if err == nil && submission.By.ID == from.Member.ID {
+			s.Link.Go(func(ctx context.Context) { s.releaseCollected(ctx, from) })
+		}
 		if err == nil && s.hold(s.held(submission), lead) {
 			return
 		}
@@ -221,6 +224,8 @@ func (s *Service) hold(r *run, lead *leadStream) bool {
 		defer release()
 		state := store.Running
 		if lead == nil {
+			// The job may have ended long ago, which only its last holders would know.
+			_ = s.Link.Mesh.Explore(ctx) // alone, this node leads it
 			state, lead = r.seek(ctx, warmUp+turn*time.Duration(rand.IntN(lastRank)))
 		}
 		if state == store.Running {

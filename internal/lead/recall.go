@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
@@ -77,6 +78,31 @@ func (s *Service) collect(found recalled, witnesses []*witness) {
 			w.conn.Send(&protocol.Held{})
 		}
 	}
+}
+
+// releaseCollected asks a submitter's process about the results that are kept for it here. It may
+// have had them from another holder, and they would then fill its quota for good.
+func (s *Service) releaseCollected(ctx context.Context, submitter mesh.Peer) {
+	const mostAtOnce = 16
+	kept := slices.DeleteFunc(s.Store.Copies(), func(r store.Record) bool {
+		return r.Spare || r.State != store.Finished || r.For != submitter.Member.ID.String()
+	})
+	rand.Shuffle(len(kept), func(i, j int) { kept[i], kept[j] = kept[j], kept[i] })
+	var asking sync.WaitGroup
+	for _, record := range kept[:min(len(kept), mostAtOnce)] {
+		asking.Go(func() {
+			w, err := s.ask(ctx, submitter, &protocol.Ask{ID: record.Job})
+			if err != nil {
+				return
+			}
+			s.Link.Hangup(w.conn)
+			if _, snapshot, _ := s.Store.Latest(record, nil); snapshot != nil && w.has.Final {
+				record.Spare = true
+				_ = s.Store.Save(snapshot, record.Status) // the copy just stays a while longer
+			}
+		})
+	}
+	asking.Wait()
 }
 
 // canvass returns the members that have something, the best first.

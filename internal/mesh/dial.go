@@ -98,7 +98,7 @@ func (m *Mesh) dialFailed(id peer.ID, addr ma.Multiaddr, err error) {
 
 // mend starts the dials that are due, and returns when more may be.
 func (m *Mesh) mend(alone time.Duration, latest time.Time) time.Time {
-	n := need{linked: m.linked(), more: m.shortfall(), alone: alone, hurry: m.degree.Load() > residentDegree}
+	n := need{linked: m.linked(), more: m.shortfall(), alone: alone, hurry: m.wantedDegree() > residentDegree}
 	attempts, next := m.book.plan(m.ctx, n, latest)
 	for _, a := range attempts {
 		m.spawn(func() {
@@ -121,7 +121,7 @@ func (m *Mesh) mend(alone time.Duration, latest time.Time) time.Time {
 func (m *Mesh) shortfall() int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	more := int(m.degree.Load())
+	more := m.wantedDegree()
 	for _, l := range m.links {
 		if l.counts() {
 			more--
@@ -175,10 +175,18 @@ func (m *Mesh) settle(ctx context.Context, least, limit time.Duration) error {
 
 // Explore is Settle, but connects to every member that it can learn of.
 func (m *Mesh) Explore(ctx context.Context) error {
-	defer m.degree.Store(m.degree.Swap(explorerDegree))
+	m.explorers.Add(1)
+	defer m.explorers.Add(-1)
 	// Long enough for answers from the local network, and for calls from nodes
 	// that were waiting at this home's address.
 	return m.settle(ctx, lanWait+eagerRetry/2, settleLimit)
+}
+
+func (m *Mesh) wantedDegree() int {
+	if m.explorers.Load() > 0 {
+		return explorerDegree
+	}
+	return int(m.degree.Load())
 }
 
 // ErrAlone is wrapped by Settle's error when no member answers.

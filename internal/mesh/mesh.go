@@ -73,15 +73,16 @@ type Mesh struct {
 	book      *book
 	events    *eventQueue
 
-	ctx      context.Context
-	cancel   context.CancelFunc
-	tasks    sync.WaitGroup
-	opened   chan struct{}
-	wake     chan struct{}
-	openOnce sync.Once
-	warned   sync.Map
-	degree   atomic.Int64 // how many neighbours to dial
-	seat     seat
+	ctx       context.Context
+	cancel    context.CancelFunc
+	tasks     sync.WaitGroup
+	opened    chan struct{}
+	wake      chan struct{}
+	openOnce  sync.Once
+	warned    sync.Map
+	degree    atomic.Int64 // how many neighbours to dial
+	explorers atomic.Int64 // calls of Explore under way
+	seat      seat
 
 	reviewing sync.Mutex // held for the whole of a review
 	reviewed  [16]byte   // the digest of the revocations at the last one
