@@ -69,7 +69,7 @@ linters:
           files: ["${config-path}/internal/{volunteer,policy}/**", "!$test"]
           deny: [*cli, *testnet, &node {pkg: github.com/montemesh/montemesh/node, desc: *down}]
         lead:
-          files: ["${config-path}/internal/{lead,crew,depot,board,store,compute,match}/**", "!$test"]
+          files: ["${config-path}/internal/{lead,crew,depot,board,store,compute,match,trust}/**", "!$test"]
           deny: [*cli, *testnet, *node, &volunteer {pkg: github.com/montemesh/montemesh/internal/volunteer, desc: *down}]
         scheduling:
           files: ["${config-path}/internal/{sched,ledger,audit,estimate}/**", "!$test"]
@@ -93,11 +93,13 @@ linters:
 
         # From here down, a layer names all that it may import from the project.
         sim:
-          files: ["${config-path}/internal/{sim,input}/**", "!$test"]
+          files: ["${config-path}/internal/{sim,input,native,sandbox}/**", "!$test"]
           list-mode: lax
           deny: &project [*cli, {pkg: github.com/montemesh/montemesh, desc: *down}]
           allow:
             - github.com/montemesh/montemesh/internal/sim
+            - github.com/montemesh/montemesh/internal/native
+            - github.com/montemesh/montemesh/internal/sandbox
             - &lanes github.com/montemesh/montemesh/internal/lanes
             - &scalar github.com/montemesh/montemesh/internal/scalar
             - &python github.com/montemesh/montemesh/internal/python

@@ -15,6 +15,7 @@ import (
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/policy"
 	"github.com/montemesh/montemesh/internal/sim"
+	"github.com/montemesh/montemesh/internal/trust"
 	"github.com/montemesh/montemesh/protocol"
 )
 
@@ -36,7 +37,7 @@ func (n *Node) advert(tags []string) ([]byte, error) {
 }
 
 // accepts returns the test of the jobs that the machine works for. The owner's own always pass.
-func accepts(self *member.Self, text string) (func(*board.Submission) error, error) {
+func accepts(self *member.Self, trusted *trust.List, text string) (func(*board.Submission) error, error) {
 	condition, err := match.ParseCondition[match.Job](text)
 	if err != nil {
 		return nil, fmt.Errorf("accept: %w", err)
@@ -44,6 +45,9 @@ func accepts(self *member.Self, text string) (func(*board.Submission) error, err
 	return func(s *board.Submission) error {
 		if err := condition.Check(s.Facts()); err != nil && s.By.ID != self.ID() {
 			return fmt.Errorf("the node's owner declines the job, as %w", err)
+		}
+		if s.Native {
+			return trusted.Check(s.By)
 		}
 		return nil
 	}, nil

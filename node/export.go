@@ -10,11 +10,11 @@ import (
 // Export writes a checkpoint, or a job's latest, as a CAR file that holds the job and its model too.
 // It returns the checkpoint's CID, which is the file's root.
 func (n *Node) Export(ctx context.Context, id string, w io.Writer) (string, error) {
-	snapshot, err := n.findCheckpoint(ctx, id)
+	found, err := n.findCheckpoint(ctx, id)
 	if err != nil {
 		return "", err
 	}
-	return snapshot.ID.String(), snapshot.WriteCAR(w)
+	return found.Snapshot.ID.String(), found.Snapshot.WriteCAR(w)
 }
 
 // Import reads a file that Export wrote, and returns the CID to give to Verify, Resume or Replay.

@@ -16,7 +16,6 @@ import (
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/internal/sim"
-	"github.com/montemesh/montemesh/internal/store"
 )
 
 // Run runs a job to its end. If ctx ends first, Run saves a checkpoint and returns the estimate so far.
@@ -42,6 +41,9 @@ func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 		return nil, err
 	}
 	if j.Quorum, err = request.quorum(); err != nil {
+		return nil, err
+	}
+	if err := compute.Describe(ctx, n.host.Trust.OwnSite(), &j); err != nil {
 		return nil, err
 	}
 	if err := request.addStatistics(&j); err != nil {
@@ -113,7 +115,7 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 		return nil, err
 	}
 	result := n.result(outcome, began)
-	if err := n.revisit(ctx, result, outcome.Points, options); err != nil {
+	if err := n.revisit(ctx, result, outcome, options); err != nil {
 		return nil, err
 	}
 	return result, nil
@@ -155,20 +157,23 @@ func (n *Node) Replay(ctx context.Context, id string, sample uint64) (*Replay, e
 	if err != nil {
 		return nil, err
 	}
-	var named *job.Named
+	found := &lead.Found{}
 	if series, err := job.LoadSeries(n.store.Get, name); err == nil {
-		named = &job.Named{Job: job.Job{Series: []Series{series}}, ID: name, SeriesIDs: []cid.Cid{name}}
-	} else if found, err := n.leads.Find(ctx, name, false); err != nil {
+		found.Job = &job.Named{Job: job.Job{Series: []Series{series}}, ID: name, SeriesIDs: []cid.Cid{name}}
+	} else if found, err = n.leads.Find(ctx, name, false); err != nil {
 		return nil, err
 	} else if err := found.Snapshot.Replayable(); err != nil {
 		return nil, err
-	} else if named = found.Job; len(named.Series) > 1 {
+	}
+	named := found.Job
+	if len(named.Series) > 1 {
 		return nil, fmt.Errorf("job %s has %d parameter points: run the one that you want alone, and replay that job", named.ID, len(named.Series))
 	}
-	program, err := compute.NewProgram(named)
+	program, err := compute.NewProgram(named, n.leads.Site(found))
 	if err != nil {
 		return nil, err
 	}
+	defer program.Release()
 	model, err := program.Model(0)
 	if err != nil {
 		return nil, err
@@ -181,17 +186,18 @@ func (n *Node) Replay(ctx context.Context, id string, sample uint64) (*Replay, e
 // default it replays as much as a lead does, and then more for up to a second.
 func (n *Node) Verify(ctx context.Context, id string, options Options) (*Result, error) {
 	began := time.Now()
-	snapshot, err := n.findCheckpoint(ctx, id)
+	found, err := n.findCheckpoint(ctx, id)
 	if err != nil {
 		return nil, err
 	}
+	snapshot := found.Snapshot
 	if err := snapshot.Replayable(); err != nil {
 		return nil, err
 	}
 	if snapshot.Job.Root != nil {
 		return n.verifyStages(ctx, snapshot, options)
 	}
-	outcome, err := n.leads.Verify(ctx, snapshot, job.Terms{Audit: options.Audit}, serial(options.Events))
+	outcome, err := n.leads.Verify(ctx, snapshot, n.leads.Site(found), job.Terms{Audit: options.Audit}, serial(options.Events))
 	if err != nil {
 		return nil, err
 	}
@@ -203,7 +209,7 @@ func (n *Node) Verify(ctx context.Context, id string, options Options) (*Result,
 }
 
 // findCheckpoint returns the checkpoint that has the CID, or the latest of the job that has it.
-func (n *Node) findCheckpoint(ctx context.Context, id string) (*store.Snapshot, error) {
+func (n *Node) findCheckpoint(ctx context.Context, id string) (*lead.Found, error) {
 	name, err := parseCID(id)
 	if err != nil {
 		return nil, err
@@ -215,7 +221,7 @@ func (n *Node) findCheckpoint(ctx context.Context, id string) (*store.Snapshot, 
 	if found.Snapshot == nil {
 		return nil, errors.New("no checkpoint of the job is whole")
 	}
-	return found.Snapshot, nil
+	return found, nil
 }
 
 // Jobs lists the swarm's running jobs, then this home's others.

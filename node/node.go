@@ -19,6 +19,7 @@ import (
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/trust"
 	"github.com/montemesh/montemesh/internal/volunteer"
 )
 
@@ -59,6 +60,7 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	n.host = &crew.Host{
 		ID: self.ID().String(), Self: self, Machine: compute.NewMachine(config.Threads),
 		FanIn: cmp.Or(config.FanIn, DefaultFanIn), WrapRunner: config.WrapRunner, Bans: member.NewBans(h, self.ID()),
+		Trust: trust.Open(h, self),
 	}
 	parts := lead.Config{Host: n.host, Store: n.store, Self: self, Events: serial(config.Events)}
 	n.events = parts.Events
@@ -110,7 +112,7 @@ func (n *Node) connect(h *home.Home, parts *lead.Config) error {
 	if err != nil {
 		return err
 	}
-	if parts.Accepts, err = accepts(parts.Self, cmp.Or(config.Accept, settings.Accept)); err != nil {
+	if parts.Accepts, err = accepts(parts.Self, n.host.Trust, cmp.Or(config.Accept, settings.Accept)); err != nil {
 		return err
 	}
 	m, err := mesh.Start(mesh.Config{

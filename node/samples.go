@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/montemesh/montemesh/internal/compute"
+	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/ledger"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
@@ -25,15 +26,12 @@ type Kept struct {
 }
 
 // revisit does what the options ask for that needs single samples.
-func (n *Node) revisit(ctx context.Context, result *Result, points []compute.Point, options Options) error {
+func (n *Node) revisit(ctx context.Context, result *Result, outcome *lead.Outcome, options Options) (err error) {
 	if options.Keep == nil && !options.Extremes || result.Status != Finished && result.Status != Imprecise {
 		return nil
 	}
-	book := result.book
-	program, err := compute.NewProgram(book.Job)
-	if err != nil {
-		return err
-	}
+	book, program, points := result.book, outcome.Program, outcome.Points
+	defer program.Release()
 	swept, rowsEach := sweptNames(points), len(result.Results)/len(points)
 	for series, point := range points {
 		if options.Extremes {

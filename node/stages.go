@@ -96,7 +96,7 @@ func (n *Node) runStages(ctx context.Context, request lead.Request, options Opti
 		return nil, err
 	}
 	result := w.result()
-	if err := n.revisit(ctx, result, w.outcome.Points, options); err != nil {
+	if err := n.revisit(ctx, result, w.outcome, options); err != nil {
 		return nil, err
 	}
 	return result, nil
@@ -117,11 +117,11 @@ func (n *Node) verifyStages(ctx context.Context, snapshot *store.Snapshot, optio
 			return nil, errHalted
 		case stage.Job.ID == snapshot.Job.ID:
 			met = true
-			return n.leads.Verify(ctx, snapshot, stage.Terms, stage.Events)
+			return n.leads.Verify(ctx, snapshot, sim.Site{}, stage.Terms, stage.Events)
 		case stage.Found != nil && stage.Found.Snapshot != nil && stage.Found.Snapshot.Final:
 			// So many stages cannot each take a second more.
 			stage.Terms.Audit = stage.Terms.AuditShare(audit.DefaultShare)
-			return n.leads.Verify(ctx, stage.Found.Snapshot, stage.Terms, stage.Events)
+			return n.leads.Verify(ctx, stage.Found.Snapshot, sim.Site{}, stage.Terms, stage.Events)
 		}
 		return n.leads.Run(ctx, stage)
 	}

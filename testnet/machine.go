@@ -3,11 +3,13 @@ package testnet
 import (
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/member"
+	"github.com/montemesh/montemesh/internal/trust"
 	"github.com/montemesh/montemesh/node"
 )
 
@@ -18,14 +20,19 @@ type spec struct {
 	Volunteer          bool
 	Pool, Relay        string
 	Pace, Delay        time.Duration
+	Settings           []byte // the text of settings.toml
 }
 
-func (s spec) openHome() (*member.Self, error) {
+func (s spec) openHome() (*home.Home, *member.Self, error) {
 	h, err := home.OpenScratch(s.Home)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return member.Load(h)
+	if err := os.WriteFile(h.SettingsPath(), s.Settings, 0o600); err != nil {
+		return nil, nil, err
+	}
+	self, err := member.Load(h)
+	return h, self, err
 }
 
 // A machine is a node in this process, with the wrappers that make it slow, frozen, dead or a liar.
@@ -69,7 +76,7 @@ const connectTimeout = time.Minute
 
 // joinMachine starts a machine in a new home, and waits until it has met the swarm.
 func joinMachine(ctx context.Context, spec spec, report func(report)) (*machine, error) {
-	self, err := spec.openHome()
+	h, self, err := spec.openHome()
 	if err != nil {
 		return nil, err
 	}
@@ -78,6 +85,9 @@ func joinMachine(ctx context.Context, spec spec, report func(report)) (*machine,
 		return nil, err
 	}
 	if err := self.Join(invite, member.Profile{Name: spec.Name}); err != nil {
+		return nil, err
+	}
+	if err := trust.Open(h, self).Add(member.Member{ID: self.Swarm().Founder}); err != nil {
 		return nil, err
 	}
 	m, err := startMachine(ctx, spec, nil, report)

@@ -40,6 +40,8 @@ type Config struct {
 	RoundTrip time.Duration
 	// FanIn is each node's node.Config.FanIn.
 	FanIn int
+	// Settings is the text of each node's settings.toml.
+	Settings []byte
 	// Events receives the lead's events that belong to no run.
 	Events func(node.Event)
 }
@@ -84,7 +86,7 @@ func Start(ctx context.Context, config Config) (*Net, error) {
 func (n *Net) found(ctx context.Context) error {
 	spec := n.spec("lead")
 	spec.Threads = n.config.LeadThreads
-	self, err := spec.openHome()
+	_, self, err := spec.openHome()
 	if err != nil {
 		return err
 	}
@@ -131,7 +133,7 @@ func (n *Net) populate(ctx context.Context) error {
 func (n *Net) spec(name string) spec {
 	return spec{
 		Name: name, Home: filepath.Join(n.dir, name), Invite: n.invite,
-		Pace: n.config.Pace, Delay: n.config.RoundTrip / 2, FanIn: n.config.FanIn,
+		Pace: n.config.Pace, Delay: n.config.RoundTrip / 2, FanIn: n.config.FanIn, Settings: n.config.Settings,
 	}
 }
 

@@ -40,6 +40,7 @@ func (b *Board) Submit(j *job.Named, terms job.Terms) (*Submission, error) {
 	s := job.Submission{
 		Job: dagcbor.Link{Cid: j.ID}, Submitter: b.self.ID(), Terms: terms,
 		Model: j.Series[0].Model.File, Samples: j.Total(), DataBytes: j.DataBytes(), Numerics: j.Series[0].Numerics,
+		CodeBytes: j.CodeBytes(), Native: j.Series[0].Model.IsNative(),
 	}
 	_, _ = rand.Read(s.Nonce[:]) // it never fails
 	block, err := s.Encode()
@@ -79,6 +80,14 @@ func (b *Board) verify(purpose string, signed []byte) (*Submission, error) {
 	return &Submission{Submission: s, ID: id, By: by, Signed: signed, block: block, public: b.self.Swarm().Open}, err
 }
 
+// Signer returns who signed the submission of a job, or nil if it is nil or another job's.
+func (s *Submission) Signer(j *job.Named) *member.Member {
+	if s == nil || s.Job.Cid != j.ID {
+		return nil
+	}
+	return &s.By
+}
+
 // MayCancel reports whether a member may end the submission.
 func (s *Submission) MayCancel(m member.Member) bool {
 	return m.ID == s.Submitter || m.Role == member.Admin
@@ -90,7 +99,7 @@ func (s *Submission) Suits(peer mesh.Peer) error {
 	if theirs := match.AdvertOf(peer).Numerics; theirs != s.Numerics {
 		return fmt.Errorf("the job needs numerics version %d, and the node has version %d", s.Numerics, theirs)
 	}
-	if s.DataBytes != 0 && !s.Terms.ShareData && peer.Member.ID != s.Submitter && (s.public || peer.Member.Role == member.Guest) {
+	if s.DataBytes != s.CodeBytes && !s.Terms.ShareData && peer.Member.ID != s.Submitter && (s.public || peer.Member.Role == member.Guest) {
 		return errors.New("the job has data, which goes to guests and open swarms only with --share-data")
 	}
 	org := peer.Member.Organisation

@@ -21,6 +21,8 @@ const keptModels = 256
 // A Program is a job made ready to run. It compiles each series when that is first needed.
 type Program struct {
 	Job *job.Named
+	// pool is nil for compiled Python.
+	pool *sim.Pool
 
 	mu     sync.Mutex
 	models map[int]*compilation
@@ -32,20 +34,43 @@ type Point struct {
 	Params  map[string]any // every parameter, with the value in force
 }
 
-// NewProgram returns the job's program, or why this node cannot compute the job's first series.
-func NewProgram(j *job.Named) (*Program, error) {
+// NewProgram returns the job's program, or why this release cannot compute the job's first series.
+// The zero site runs no native code. Whoever runs the program calls Release afterwards.
+func NewProgram(j *job.Named, site sim.Site) (*Program, error) {
 	for _, series := range j.Series {
 		if series.Numerics != job.Numerics {
 			return nil, fmt.Errorf("the job needs numerics version %d, and this release has version %d", series.Numerics, job.Numerics)
 		}
 	}
-	p := &Program{Job: j, models: map[int]*compilation{}}
-	_, err := p.Model(0)
+	pool, err := newPool(site, j.Series[0])
+	if err != nil {
+		return nil, err
+	}
+	p := &Program{Job: j, pool: pool, models: map[int]*compilation{}}
+	_, err = p.Model(0)
 	return p, err
 }
 
-// Model returns a series, compiled.
-func (p *Program) Model(series int) (*sim.Model, error) {
+// Check says why this machine cannot or may not compute samples. It can still lead the job.
+func (p *Program) Check() error {
+	if p.pool == nil {
+		return nil
+	}
+	return p.pool.Check()
+}
+
+// Release ends the processes and instances that no runner is using.
+func (p *Program) Release() {
+	if p.pool != nil {
+		p.pool.Release()
+	}
+}
+
+// Model returns a series, ready to compute.
+func (p *Program) Model(series int) (sim.Simulation, error) {
+	if p.pool != nil {
+		return p.pool.Simulation(&p.Job.Series[series])
+	}
 	p.mu.Lock()
 	compile := p.models[series]
 	if compile == nil {

@@ -23,6 +23,8 @@ type Config struct {
 	Resized func()
 	// Broken gets a runner's error that is no fault of the model. The packet is handed back.
 	Broken func(error)
+	// Closed, if set, is called when the threads have stopped.
+	Closed func()
 }
 
 // A Queue computes one job's packets, in order, one on each thread.
@@ -115,7 +117,9 @@ func (q *Queue) Close() {
 	q.size = 0
 	q.retire(0)
 	q.mu.Unlock()
-	q.running.Wait()
+	if q.running.Wait(); q.config.Closed != nil {
+		q.config.Closed()
+	}
 }
 
 func (q *Queue) resize() {

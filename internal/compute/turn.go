@@ -81,9 +81,14 @@ type yielding struct {
 	turn *turn
 }
 
+// Due implements sim.Yielder.
+func (y *yielding) Due() bool {
+	return y.turn.machine.contended.Load() && y.Context.Err() == nil && time.Since(y.turn.since) > slice
+}
+
 func (y *yielding) Err() error {
-	if t := y.turn; t.machine.contended.Load() && y.Context.Err() == nil && time.Since(t.since) > slice {
-		t.take(y.Done())
+	if y.Due() {
+		y.turn.take(y.Done())
 	}
 	return y.Context.Err()
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/trust"
 	"github.com/montemesh/montemesh/protocol"
 )
 
@@ -40,6 +41,14 @@ type Host struct {
 	Desk       Desk
 	// Bans keeps out the members that this home has caught.
 	Bans *member.Bans
+	// Trust says whose native programs may run.
+	Trust *trust.List
+}
+
+// NewProgram returns a job's program, with what the machine allows whoever signed the submission.
+// That is nil for a job that has none.
+func (h *Host) NewProgram(j *job.Named, submission *board.Submission) (*compute.Program, error) {
+	return compute.NewProgram(j, h.Trust.Site(j, submission.Signer(j)))
 }
 
 // A Task is one job as a node works on it.
@@ -61,6 +70,9 @@ func (t Task) Config() sched.Config {
 	}
 	if model, err := t.Program.Model(0); err == nil {
 		config.Outputs = model.Columns()
+	}
+	if j.Series[0].Model.Program != nil {
+		config.Width, config.Batch = cmp.Or(t.Terms.Width, 1), 1
 	}
 	if j.HasQuorum() {
 		config.Packets, config.MaxPackets, config.AutoPackets = j.Quorum.Needed, j.Quorum.Offered, j.Quorum.Auto
@@ -104,7 +116,7 @@ func (w wrapped) Witness() uint64 { return w.inner.Witness() }
 // OpenQueue gives a task its share of the machine. The config needs its callbacks alone.
 func (h *Host) OpenQueue(task Task, config compute.Config) *compute.Queue {
 	config.NewRunner = func() sim.Witnessed { return h.NewRunner(task.Program) }
-	config.Priority = task.Terms.Priority
+	config.Priority, config.Closed = task.Terms.Priority, task.Program.Release
 	if task.Submission != nil {
 		config.Submitter = task.Submission.By.ID.String()
 	}

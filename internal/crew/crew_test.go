@@ -13,6 +13,7 @@ import (
 	"github.com/montemesh/montemesh/internal/ledger"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/sched"
+	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
 	"github.com/montemesh/montemesh/protocol"
 )
@@ -24,7 +25,7 @@ func setUp(f *testing.F) (newHost func(threads int) *Host, _ Task) {
 	series := job.Series{Model: model, Generator: job.DefaultGenerator, MaxSteps: job.DefaultMaxSteps, Numerics: job.Numerics}
 	named, err := job.Job{Series: []job.Series{series}, Samples: samples}.Name()
 	check(f, err)
-	program, err := compute.NewProgram(named)
+	program, err := compute.NewProgram(named, sim.Site{})
 	check(f, err)
 	h, err := home.OpenScratch(f.TempDir())
 	check(f, err)

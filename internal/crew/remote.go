@@ -39,7 +39,7 @@ func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello)
 	r := &remote{id: peer.ID.String(), peer: peer, stream: rand.Uint64(), conn: conn}
 	if err := c.task.Submission.Suits(peer); err != nil || hello.Declines != "" {
 		_, unmet := errors.AsType[*match.Unmet](err)
-		c.refuse(r, cmp.Or(err, errors.New(hello.Declines)), err != nil && !unmet)
+		c.refuse(r, cmp.Or(err, errors.New(hello.Declines)), err != nil && !unmet || err == nil && c.task.Submission.Native)
 		return
 	}
 	if why := c.host.Bans.Reason(peer.Member.ID); why != "" {

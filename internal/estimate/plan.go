@@ -28,9 +28,9 @@ func (s Statistics) Plan(j *job.Job) error {
 		return errors.New("--weight needs --bins LOW:HIGH:N")
 	}
 	if len(j.Series) > 0 && (s.Bins != "" || len(s.Derive)+len(s.Precision) > 0) {
-		model, err := sim.Compile(j.Series[0])
+		outputs, err := sim.Outputs(j.Series[0])
 		if err == nil {
-			err = s.resolve(j, &tallied, model.Outputs())
+			err = s.resolve(j, &tallied, outputs)
 		}
 		if err != nil {
 			return err

@@ -20,6 +20,22 @@ type Settings struct {
 	Network   NetworkSettings   `toml:"network"`
 	Store     StoreSettings     `toml:"store"`
 	Volunteer VolunteerSettings `toml:"volunteer"`
+	Programs  ProgramSettings   `toml:"programs"`
+}
+
+// ProgramSettings says with what, and within what, native programs run.
+type ProgramSettings struct {
+	// These name the interpreters and compilers. One that is left out is looked for in PATH.
+	Python  string `toml:"python"`
+	R       string `toml:"r"`
+	CC      string `toml:"cc"`
+	Fortran string `toml:"fortran"`
+
+	Scratch string   `toml:"scratch"` // "" means the system's temporary folder
+	Read    []string `toml:"read"`    // folders that programs may read, besides the system's
+	Disk    Size     `toml:"disk"`    // that one program may fill
+	// Unconfined lets others' programs run where the system cannot keep them from the owner's files.
+	Unconfined bool `toml:"unconfined"`
 }
 
 // NetworkSettings says how this machine and the swarm reach each other.
@@ -53,6 +69,7 @@ func defaultSettings() Settings {
 		Network:   NetworkSettings{MDNS: true},
 		Store:     StoreSettings{Cap: 10 << 30, Quota: 1 << 30},
 		Volunteer: VolunteerSettings{PauseOnBattery: true, PauseWhenBusy: true},
+		Programs:  ProgramSettings{Disk: 10 << 30},
 	}
 }
 

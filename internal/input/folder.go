@@ -57,7 +57,7 @@ func ReadData(path string) (*job.Data, error) {
 // of the file that spec names. Nothing outside that folder is read.
 func Gather(spec string, series []job.Series) error {
 	match := modelFile.FindStringSubmatch(spec)
-	if match == nil {
+	if match == nil || series[0].Model.Program != nil {
 		return nil
 	}
 	f := &folder{dir: filepath.Dir(match[1]), read: map[string]*job.Data{}}

@@ -89,6 +89,7 @@ type seriesBlock struct {
 	Source    dagcbor.Link            `cbor:"source"`
 	Function  string                  `cbor:"function"`
 	Modules   map[string]dagcbor.Link `cbor:"modules,omitempty"`
+	Program   dagcbor.Link            `cbor:"program,omitzero"`
 	Params    map[string]any          `cbor:"params"`
 	Data      map[string]dagcbor.Link `cbor:"data,omitempty"`
 	Generator string                  `cbor:"generator"`
@@ -122,6 +123,14 @@ func (j Job) Name() (*Named, error) {
 	for _, d := range j.Data() {
 		named.Blocks = append(named.Blocks, d.manifest)
 	}
+	var program dagcbor.Link
+	if p := j.Series[0].Model.Program; p != nil {
+		block, err := p.encode()
+		if err != nil {
+			return nil, fmt.Errorf("encoding a program: %w", err)
+		}
+		program.Cid, named.Blocks = block.CID, append(named.Blocks, block)
+	}
 	sources := map[string]dagcbor.Link{}
 	linkTo := func(text string) dagcbor.Link {
 		if _, seen := sources[text]; !seen {
@@ -137,7 +146,7 @@ func (j Job) Name() (*Named, error) {
 		}
 		block, err := dagcbor.Encode(seriesBlock{
 			header: newHeader(KindSeries),
-			File:   s.Model.File, Source: linkTo(s.Model.Source), Function: s.Model.Function, Modules: modules,
+			File:   s.Model.File, Source: linkTo(s.Model.Source), Function: s.Model.Function, Modules: modules, Program: program,
 			Params: mapParams(s.Params, spellFloat), Data: linksTo(s.Data), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
 			MaxSteps: s.MaxSteps, Numerics: s.Numerics, Stage: s.Stage, Tallied: s.Tallied,
 		})
@@ -221,6 +230,9 @@ func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string, reader 
 	}
 	data, err := reader.read(s.Data)
 	if err != nil {
+		return Series{}, err
+	}
+	if model.Program, err = reader.program(s.Program); err != nil {
 		return Series{}, err
 	}
 	return Series{

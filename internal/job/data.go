@@ -2,6 +2,7 @@ package job
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -62,11 +63,16 @@ func (d *Data) ID() cid.Cid { return d.manifest.CID }
 // Data returns each of the job's data once.
 func (j Job) Data() (all []*Data) {
 	seen := map[cid.Cid]bool{}
-	for _, series := range j.Series {
-		for _, d := range series.Data {
+	add := func(data map[string]*Data) {
+		for _, d := range data {
 			if !seen[d.ID()] {
 				all, seen[d.ID()] = append(all, d), true
 			}
+		}
+	}
+	for _, series := range j.Series {
+		if add(series.Data); series.Model.Program != nil {
+			add(series.Model.Program.Code)
 		}
 	}
 	slices.SortFunc(all, func(a, b *Data) int { return strings.Compare(a.ID().KeyString(), b.ID().KeyString()) })
@@ -109,11 +115,12 @@ type dataReader struct {
 	get       Getter
 	manifests map[cid.Cid]dataBlock
 	loaded    map[cid.Cid]*Data
+	programs  map[dagcbor.Link]*Program
 	total     int
 }
 
 func newDataReader(get Getter) *dataReader {
-	return &dataReader{get: get, manifests: map[cid.Cid]dataBlock{}, loaded: map[cid.Cid]*Data{}}
+	return &dataReader{get: get, manifests: map[cid.Cid]dataBlock{}, loaded: map[cid.Cid]*Data{}, programs: map[dagcbor.Link]*Program{}}
 }
 
 func (r *dataReader) manifest(id cid.Cid) (dataBlock, error) {
@@ -186,7 +193,14 @@ func Manifests(get Getter, id cid.Cid) (all []Manifest, err error) {
 		if err := load(get, link.Cid, KindSeries, &series); err != nil {
 			return nil, err
 		}
-		for _, data := range series.Data {
+		var program programBlock
+		if series.Program.Defined() && r.programs[series.Program] == nil {
+			if err := load(get, series.Program.Cid, kindProgram, &program); err != nil {
+				return nil, err
+			}
+			r.programs[series.Program] = &program.Program
+		}
+		for _, data := range slices.AppendSeq(slices.Collect(maps.Values(series.Data)), maps.Values(program.Code)) {
 			if _, err := r.manifest(data.Cid); err != nil {
 				return nil, err
 			}

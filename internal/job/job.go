@@ -97,7 +97,7 @@ func (j Job) Validate() error {
 	if err := checkDataBytes(j.DataBytes()); err != nil {
 		return err
 	}
-	if err := errors.Join(j.validateStop(), j.Report.validate(), j.validatePlan()); err != nil {
+	if err := errors.Join(j.validateStop(), j.Report.validate(), j.validatePlan(), j.validateProgram()); err != nil {
 		return err
 	}
 	if j.HasQuorum() {

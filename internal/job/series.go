@@ -18,6 +18,8 @@ type Model struct {
 	Function string
 	// Modules holds the texts of the user's own modules that it imports, by their paths in its folder.
 	Modules map[string]string
+	// Program is nil if the model is Python to compile.
+	Program *Program
 }
 
 // A Series is all that fixes the samples. It has no count.

@@ -55,8 +55,12 @@ type Submission struct {
 	Model     string       `cbor:"model"`
 	Samples   uint64       `cbor:"samples"`
 	DataBytes int          `cbor:"dataBytes,omitempty"`
-	Numerics  int          `cbor:"numerics"`
-	Terms     Terms        `cbor:"terms"`
+	// CodeBytes is the part of DataBytes that is the model's.
+	CodeBytes int `cbor:"codeBytes,omitempty"`
+	// Native warns a node, before it has the job, that the model takes its owner's trust.
+	Native   bool  `cbor:"native,omitempty"`
+	Numerics int   `cbor:"numerics"`
+	Terms    Terms `cbor:"terms"`
 }
 
 type submissionBlock struct {

@@ -13,6 +13,7 @@ import (
 	"github.com/montemesh/montemesh/internal/crew"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
 	"github.com/montemesh/montemesh/protocol"
 )
@@ -47,7 +48,9 @@ type Outcome struct {
 	State    store.State
 	Snapshot *store.Snapshot
 	Points   []compute.Point
-	Figures  protocol.Figures
+	// Program is what Run ran.
+	Program *compute.Program
+	Figures protocol.Figures
 	// Resumed counts the samples that were not computed for this request.
 	Resumed uint64
 	// Replayed counts those that Verify computed again.
@@ -86,7 +89,7 @@ func (s *Service) Run(ctx context.Context, request Request) (*Outcome, error) {
 	if !stored {
 		state, err = r.pursue(ctx, request.Detach)
 	}
-	return &Outcome{State: state, Snapshot: r.latest, Points: r.points, Figures: r.figures, Resumed: r.resumed}, err
+	return &Outcome{State: state, Snapshot: r.latest, Points: r.points, Program: r.Program, Figures: r.figures, Resumed: r.resumed}, err
 }
 
 // leftRunning reports whether this home made the same request before, and never saw it end. The
@@ -101,7 +104,11 @@ func (s *Service) leftRunning(request Request) bool {
 func (s *Service) prepare(request Request) (r *run, err error) {
 	r = &run{Service: s, job: request.Job, awaited: true, began: time.Now()}
 	r.Task = crew.Task{Terms: request.Terms, Events: request.Events}
-	if r.Program, err = compute.NewProgram(r.job); err != nil {
+	site, err := s.siteOf(request)
+	if err != nil {
+		return nil, err
+	}
+	if r.Program, err = compute.NewProgram(r.job, site); err != nil {
 		return nil, err
 	}
 	if r.points, err = r.Program.Points(); err != nil {
@@ -128,6 +135,27 @@ func (s *Service) prepare(request Request) (r *run, err error) {
 		r.Submission, err = s.Board.Submit(r.job, r.Terms)
 	}
 	return r, err
+}
+
+// siteOf returns what the machine allows a request's job. Going on with another's native program would
+// put this home's signature on it, so that takes the trust which running it does.
+func (s *Service) siteOf(request Request) (sim.Site, error) {
+	site := s.Host.Trust.OwnSite()
+	if found := request.Found; found != nil {
+		site = s.Site(found)
+	}
+	site.Alone = s.Link == nil || request.Terms.Local
+	if site.Distrust != nil || !site.Own || !request.Job.Series[0].Model.IsNative() {
+		return site, site.Distrust
+	}
+	return site, s.Host.Trust.AddJob(request.Job.ID)
+}
+
+// Site returns what the machine allows a job that was found.
+func (s *Service) Site(found *Found) sim.Site {
+	site := s.Host.Trust.Site(found.Job, found.submission.Signer(found.Job))
+	site.Alone = true
+	return site
 }
 
 // gather sets the checkpoint that the run starts from.

@@ -26,11 +26,12 @@ const verifyTime = time.Second
 
 // Verify computes some of a checkpoint's samples again, and compares the tallies bit for bit. Of the
 // terms it uses Audit.
-func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, terms job.Terms, events event.Sink) (*Outcome, error) {
-	program, err := compute.NewProgram(snapshot.Job)
+func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, site sim.Site, terms job.Terms, events event.Sink) (*Outcome, error) {
+	program, err := compute.NewProgram(snapshot.Job, site)
 	if err != nil {
 		return nil, err
 	}
+	defer program.Release()
 	outcome := &Outcome{State: store.Running, Snapshot: snapshot}
 	if snapshot.Final {
 		outcome.State = store.Finished

@@ -14,9 +14,6 @@ import (
 	"github.com/montemesh/montemesh/internal/python"
 )
 
-// In a series' data, the key of a file starts with filePrefix, and any other key names a parameter.
-const filePrefix = "./"
-
 // A Folder gives the files beside a model's, by paths that have slashes. Only a submitter has one.
 type Folder interface {
 	// Module returns the text of a .py file, or an error that is fs.ErrNotExist.
@@ -46,7 +43,7 @@ func paramsOf(series job.Series) (map[string]any, error) {
 	params := map[string]any{}
 	maps.Copy(params, series.Params)
 	for name, data := range series.Data {
-		if strings.HasPrefix(name, filePrefix) {
+		if strings.HasPrefix(name, job.FilePrefix) {
 			continue
 		}
 		if _, taken := params[name]; taken {
@@ -88,9 +85,9 @@ func (f files) Data(path string) (*dataset.Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		f.series.Data[filePrefix+path] = data
+		f.series.Data[job.FilePrefix+path] = data
 	}
-	data := f.series.Data[filePrefix+path]
+	data := f.series.Data[job.FilePrefix+path]
 	if data == nil {
 		return nil, fmt.Errorf("%s was not submitted with the job", path)
 	}

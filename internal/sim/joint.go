@@ -12,13 +12,26 @@ import (
 // tally sets what the model's runners tally, unless that is past a limit.
 func (m *Model) tally(tallied job.Tallied) error {
 	m.tallied = tallied
-	switch outputs := len(m.Outputs()); {
+	return checkTallied(m.file, len(m.Outputs()), tallied)
+}
+
+func checkTallied(file string, outputs int, tallied job.Tallied) error {
+	switch columns := tallied.Columns(outputs); {
 	case tallied.Sketched && outputs > tally.MaxSketched:
-		return fmt.Errorf("quantiles and histograms are for at most %d outputs, and %s has %d", tally.MaxSketched, m.file, outputs)
-	case m.Columns() > tally.MaxOutputs:
-		return fmt.Errorf("%s needs %d sums, and the limit is %d", m.file, m.Columns(), tally.MaxOutputs)
+		return fmt.Errorf("quantiles and histograms are for at most %d outputs, and %s has %d", tally.MaxSketched, file, outputs)
+	case columns > tally.MaxOutputs:
+		return fmt.Errorf("%s needs %d sums, and the limit is %d", file, columns, tally.MaxOutputs)
 	}
-	return tallied.Check(len(m.Outputs()))
+	return tallied.Check(outputs)
+}
+
+// newTotals returns an accumulator for so many outputs, and the joint that fills its other columns.
+func newTotals(tallied job.Tallied, outputs int) (*tally.Accumulator, *joint) {
+	totals := tally.NewAccumulator(tallied.Columns(outputs))
+	if tallied.Sketched {
+		totals.Sketch(outputs)
+	}
+	return totals, newJoint(tallied, outputs, totals)
 }
 
 // A joint fills the columns of a tally that draw on two outputs of the same sample; see [job.Tallied].

@@ -34,6 +34,9 @@ type SampleError struct {
 }
 
 func (e *SampleError) Error() string {
+	if e.Line == 0 {
+		return fmt.Sprintf("%s: sample %d: %s", e.File, e.Sample, e.Message)
+	}
 	return fmt.Sprintf("%s:%d: sample %d: %s", e.File, e.Line, e.Sample, e.Message)
 }
 

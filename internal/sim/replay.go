@@ -51,6 +51,10 @@ func (m *Model) Replay(ctx context.Context, sample uint64) (Trace, error) {
 		outputs, err = (&runner{model: m}).runOne(ctx, sample)
 	}
 	trace.Outputs = outputs
-	trace.Skipped = err == nil && !slices.ContainsFunc(outputs, func(v float64) bool { return !math.IsNaN(v) })
+	trace.Skipped = err == nil && allSkipped(outputs)
 	return trace, m.locate(err, sample)
+}
+
+func allSkipped(outputs []float64) bool {
+	return !slices.ContainsFunc(outputs, func(v float64) bool { return !math.IsNaN(v) })
 }

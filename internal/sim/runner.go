@@ -35,10 +35,8 @@ func (m *Model) NewRunner() Witnessed {
 }
 
 func (m *Model) newRunner() *runner {
-	r := &runner{model: m, totals: tally.NewAccumulator(m.Columns()), narrow: narrow}
-	if r.joint = newJoint(m.tallied, len(m.Outputs()), r.totals); m.tallied.Sketched {
-		r.totals.Sketch(len(m.Outputs()))
-	}
+	r := &runner{model: m, narrow: narrow}
+	r.totals, r.joint = newTotals(m.tallied, len(m.Outputs()))
 	if m.source.Program.UsesMemory() {
 		r.narrow, r.memory = narrowWithMemory, 1
 	}

@@ -24,7 +24,12 @@ func EntryPoint(source string) string {
 }
 
 // KindOf says how a model's function is run.
-func KindOf(model job.Model) python.Kind { return python.Functions(model.Source)[model.Function] }
+func KindOf(model job.Model) python.Kind {
+	if model.Program != nil {
+		return python.SampleKind
+	}
+	return python.Functions(model.Source)[model.Function]
+}
 
 // Study runs the driver of a series, as [python.Study] does.
 func Study(series job.Series, compute func(python.Stage) ([]float64, error)) (python.Stage, error) {

@@ -152,7 +152,10 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 		s.Link.Hangup(conn)
 		return nil, err
 	}
-	program, err := compute.NewProgram(named)
+	program, err := s.Host.NewProgram(named, s.offer.Submission)
+	if err == nil {
+		err = program.Check()
+	}
 	if err != nil {
 		bye := protocol.Refusal(err)
 		s.Link.Hangup(conn, bye)

@@ -1,0 +1,130 @@
+package job
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
+)
+
+// A Kind is a way of computing samples other than by compiling Python.
+type Kind string
+
+// The kinds.
+const (
+	Wasm   Kind = "wasm"   // a module in a sandbox
+	Worker Kind = "worker" // a long-lived program that speaks the worker protocol
+	Exec   Kind = "exec"   // a command that is run once for each sample
+	Python Kind = "python" // a function in the node's CPython
+	R      Kind = "r"      // a function in the node's R
+)
+
+// FilePrefix opens the key of a file in Series.Data. Any other key names a parameter.
+const FilePrefix = "./"
+
+const kindProgram = "program"
+
+// A Program is what a model has besides its text, unless it is compiled Python. Nobody changes one,
+// and all the series of a job have the same.
+type Program struct {
+	Kind Kind `cbor:"kind"`
+	// Outputs names the numbers of a sample. They are part of the job, so that a node can lead it
+	// or print its result without running it.
+	Outputs []string `cbor:"outputs"`
+	// Defaults has the parameters that the program declares, for showing in results.
+	Defaults map[string]any `cbor:"defaults,omitempty"`
+	// Code holds executables, modules and sources, by names that are the kind's business. It travels
+	// as data does, but wherever the model may go.
+	Code map[string]*Data `cbor:"-"`
+	// Packages are those that an interpreter must have.
+	Packages []string `cbor:"packages,omitempty"`
+
+	// Command is the program and its arguments.
+	Command []string `cbor:"command,omitempty"`
+	// Templates names the input files in which each sample's values are filled in.
+	Templates []string `cbor:"templates,omitempty"`
+	// Stdin and Stdout name files to redirect, and Results the one that has the numbers.
+	Stdin   string `cbor:"stdin,omitempty"`
+	Stdout  string `cbor:"stdout,omitempty"`
+	Results string `cbor:"results,omitempty"`
+	// Collect has patterns for the files that go back to the submitter.
+	Collect []string `cbor:"collect,omitempty"`
+	// Restart has patterns for the files that go on to the next peer, after EvictSignal.
+	Restart     []string `cbor:"restart,omitempty"`
+	EvictSignal string   `cbor:"evictSignal,omitempty"`
+	// Timeout, unless it is 0, fails a sample that runs for longer.
+	Timeout time.Duration `cbor:"timeout,omitempty"`
+}
+
+// IsNative reports whether the model runs as a process, which takes the trust of a machine's owner
+// and may differ between machines in the last bits.
+func (m Model) IsNative() bool { return m.Program != nil && m.Program.Kind != Wasm }
+
+// Collects reports whether the job's samples send files back.
+func (j Job) Collects() bool {
+	p := j.Series[0].Model.Program
+	return p != nil && len(p.Collect) > 0
+}
+
+// CodeBytes is the part of DataBytes that is the model's code.
+func (j Job) CodeBytes() int {
+	return Job{Series: []Series{{Model: j.Series[0].Model}}}.DataBytes()
+}
+
+func (j Job) validateProgram() error {
+	first := j.Series[0]
+	p := first.Model.Program
+	differs := func(s Series) bool { return s.Model.Program != nil }
+	if p != nil {
+		differs = func(s Series) bool {
+			return !reflect.DeepEqual(s.Model, first.Model) || !reflect.DeepEqual(s.Data, first.Data)
+		}
+	}
+	switch {
+	case slices.ContainsFunc(j.Series[1:], differs):
+		return errors.New("all the points of a job need the same program and files")
+	case p == nil:
+		return nil
+	case j.HasStages() || j.Root != nil:
+		return errors.New("studies and chains are for compiled Python models")
+	case len(p.Collect) > 0 && (j.HasQuorum() || j.Stop.Stepwise):
+		return errors.New("a job that collects files takes a fixed number of --samples, all of which count")
+	}
+	for _, name := range slices.Concat(p.Templates, p.Collect, p.Restart, []string{p.Stdin, p.Stdout, p.Results}) {
+		if name != "" && !fs.ValidPath(name) {
+			return fmt.Errorf("%q is not a path inside the program's folder, like out/field.dat", name)
+		}
+	}
+	return nil
+}
+
+type programBlock struct {
+	header
+	Program Program                 `cbor:"program"`
+	Code    map[string]dagcbor.Link `cbor:"code,omitempty"`
+}
+
+func (p *Program) encode() (dagcbor.Block, error) {
+	block := programBlock{newHeader(kindProgram), *p, linksTo(p.Code)}
+	block.Program.Defaults = mapParams(p.Defaults, spellFloat)
+	return dagcbor.Encode(block)
+}
+
+// program reads the program that a series links to, if it does.
+func (r *dataReader) program(link dagcbor.Link) (_ *Program, err error) {
+	if known := r.programs[link]; known != nil || !link.Defined() {
+		return known, nil
+	}
+	var block programBlock
+	if err := load(r.get, link.Cid, kindProgram, &block); err != nil {
+		return nil, err
+	}
+	p := &block.Program
+	p.Defaults, r.programs[link] = mapParams(p.Defaults, readFloat), p
+	p.Code, err = r.read(block.Code)
+	return p, err
+}
