@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -41,38 +42,48 @@ func backEnds() map[string]backEnd {
 }
 
 func TestRandomProgramsEndAsInTheInterpreter(t *testing.T) {
-	key := rngstreams.NewKey(3, 0)
 	for seed := range uint64(160) {
-		p := irtest.Program(seed)
-		outcomes := irtest.Interpret(p, &key, []int{1, 17, 100, 100, Width + 100}[seed%5])
-		wantFailure := slices.IndexFunc(outcomes, func(o irtest.Outcome) bool { return o.Outputs == nil })
-		want := map[float64]float64{}
-		for _, outcome := range outcomes {
-			if wantFailure < 0 {
-				want[outcome.Outputs[0]] = outcome.Outputs[1]
-			}
+		checkProgram(t, fmt.Sprint("program ", seed), irtest.Program(seed), []int{1, 17, 100, 100, Width + 100}[seed%5])
+	}
+}
+
+func TestSpecialProgramsEndAsInTheInterpreter(t *testing.T) {
+	for name, p := range irtest.Special() {
+		checkProgram(t, name, p, 1)
+	}
+}
+
+func checkProgram(t *testing.T, title string, p *ir.Program, samples int) {
+	t.Helper()
+	key := rngstreams.NewKey(3, 0)
+	outcomes := irtest.Interpret(p, &key, samples)
+	wantFailure := slices.IndexFunc(outcomes, func(o irtest.Outcome) bool { return o.Outputs == nil })
+	want := map[float64]float64{}
+	for _, outcome := range outcomes {
+		if wantFailure < 0 {
+			want[outcome.Outputs[0]] = outcome.Outputs[1]
 		}
-		for name, back := range backEnds() {
-			program, err := compile(ir.Optimize(p), &key, back)
-			if err != nil {
-				t.Fatal(err)
-			}
-			sink := &pairs{values: map[float64]float64{}}
-			m := program.NewMachine(sink)
-			if p.UsesMemory() {
-				m.SetMemory(2048)
-			}
-			fill(m.scratch[firstOutputColumn*stride:], 1<<60) // as an index, this leaves the address space
-			for m.Start(0, uint64(len(outcomes))); m.Advance(100); {
-				continue
-			}
-			sample, failed := m.Failure()
-			switch {
-			case failed != (wantFailure >= 0) || failed && sample != uint64(wantFailure):
-				t.Errorf("program %d on %s: failed %t at %d, want %d", seed, name, failed, sample, wantFailure)
-			case !failed && !maps.Equal(sink.values, want):
-				t.Errorf("program %d on %s: the outputs differ", seed, name)
-			}
+	}
+	for name, back := range backEnds() {
+		program, err := compile(ir.Optimize(p), &key, back)
+		if err != nil {
+			t.Fatal(err)
+		}
+		sink := &pairs{values: map[float64]float64{}}
+		m := program.NewMachine(sink)
+		if p.UsesMemory() {
+			m.SetMemory(2048)
+		}
+		fill(m.scratch[firstOutputColumn*stride:], 1<<60) // as an index, this leaves the address space
+		for m.Start(0, uint64(len(outcomes))); m.Advance(100); {
+			continue
+		}
+		sample, failed := m.Failure()
+		switch {
+		case failed != (wantFailure >= 0) || failed && sample != uint64(wantFailure):
+			t.Errorf("%s on %s: failed %t at %d, want %d", title, name, failed, sample, wantFailure)
+		case !failed && !maps.Equal(sink.values, want):
+			t.Errorf("%s on %s: the outputs differ", title, name)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package scalar
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"testing"
@@ -25,18 +26,38 @@ func newMachine(t *testing.T, p *ir.Program, key *rngstreams.Key) *Machine {
 	return program.NewMachine()
 }
 
-func TestRandomProgramsEndAsInTheInterpreter(t *testing.T) {
+func checkProgram(t *testing.T, title string, p *ir.Program, samples int) {
+	t.Helper()
 	key := rngstreams.NewKey(2, 0)
-	for seed := range uint64(400) {
-		p := irtest.Program(seed)
-		m := newMachine(t, p, &key)
-		for sample, want := range irtest.Interpret(p, &key, 50) {
-			if got := irtest.OutcomeOf(m.Run(t.Context(), uint64(sample))); !reflect.DeepEqual(got, want) {
-				t.Errorf("program %d, sample %d: got %v, want %v", seed, sample, got, want)
-				break
-			}
+	m := newMachine(t, p, &key)
+	for sample, want := range irtest.Interpret(p, &key, samples) {
+		if got := irtest.OutcomeOf(m.Run(t.Context(), uint64(sample))); !reflect.DeepEqual(got, want) {
+			t.Errorf("%s, sample %d: got %v, want %v", title, sample, got, want)
+			break
 		}
 	}
+}
+
+func TestRandomProgramsEndAsInTheInterpreter(t *testing.T) {
+	for seed := range uint64(400) {
+		checkProgram(t, fmt.Sprint("program ", seed), irtest.Program(seed), 50)
+	}
+}
+
+func TestSpecialProgramsEndAsInTheInterpreter(t *testing.T) {
+	for name, p := range irtest.Special() {
+		checkProgram(t, name, p, 1)
+	}
+}
+
+// Each normal draw has two ways out to Go, so these take more than the megabyte that arm64's short jumps reach.
+func TestALongProgram(t *testing.T) {
+	b := ir.NewBuilder(1)
+	sum := b.Float(0)
+	for range 1500 {
+		sum = b.Op(ir.FAdd, sum, b.Draw(ir.DrawNormal, 0))
+	}
+	checkProgram(t, "a sum of normals", b.Finish([]*ir.Value{sum}), 3)
 }
 
 func TestVariablesThatSwapPlaces(t *testing.T) {

@@ -112,8 +112,16 @@ func Program(seed uint64) *ir.Program {
 	}
 	hash := g.Builder.Int(0)
 	for _, v := range g.variables {
-		hash = g.Op(ir.Mul, g.Op(ir.Xor, g.Op(ir.Xor, hash, g.Op(ir.Shr, hash, g.Builder.Int(29))), g.bits(v)), g.Builder.Int(0x2545F4914F6CDD1D))
+		hash = g.mix(hash, v)
 	}
+	return g.finish(name, hash)
+}
+
+func (g *generator) mix(hash, v *ir.Value) *ir.Value {
+	return g.Op(ir.Mul, g.Op(ir.Xor, g.Op(ir.Xor, hash, g.Op(ir.Shr, hash, g.Builder.Int(29))), g.bits(v)), g.Builder.Int(0x2545F4914F6CDD1D))
+}
+
+func (g *generator) finish(name, hash *ir.Value) *ir.Program {
 	return g.Finish([]*ir.Value{name, g.Op(ir.IntToFloat, g.Op(ir.Shr, hash, g.Builder.Int(11)))})
 }
 
