@@ -16,6 +16,7 @@ type frame struct {
 	caller   *frame
 	body     []syntax.Stmt
 	names    map[string]value // in place of cells, at the top of a module or class
+	class    *class           // whose body this is, if it is a user's
 	captured bool             // by a closure, which may outlive the call
 
 	returnTo *label
@@ -92,13 +93,34 @@ func (l *lowerer) call(function value, args arguments) value {
 				return l.newGenerator(form, bound)
 			}
 			return l.alive(l.run(l.newFrame(form, bound)))
-		case *class:
-			if method := l.classMember(form, "__call__"); method != nil {
+		case *class, tupleForm:
+			if method := l.classMember(l.classOf(f), "__call__"); method != nil {
 				return l.call(method, args.after(f))
 			}
 		}
 	}
 	panic(l.misuse("TypeError: '%s' object is not callable", typeName(function)))
+}
+
+// callByCases is call, but lowers it once for each arm of an argument that is complex in only some samples.
+// Complex numbers and arrays take other paths through NumPy's functions than real ones.
+func (l *lowerer) callByCases(function value, args arguments) value {
+	_, isIntrinsic := function.(*intrinsic)
+	for i, arg := range args.values {
+		if u, ok := arg.(*union); ok && !isIntrinsic && slices.ContainsFunc(u.arms, l.isComplex) {
+			return l.cases(u, func(arm value) value {
+				values := slices.Clone(args.values)
+				values[i] = arm
+				return l.callByCases(function, arguments{values, args.names})
+			})
+		}
+	}
+	return l.call(function, args)
+}
+
+func (l *lowerer) isComplex(v value) bool {
+	instance := as[*class](v)
+	return instance != nil && l.classMember(instance.form.(*class), "_ufunc") != nil
 }
 
 // helper calls a function that the prelude has for the compiler's own use.

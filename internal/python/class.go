@@ -1,14 +1,15 @@
 package python
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
 	"github.com/montemesh/montemesh/internal/python/syntax"
 )
 
-// A class of the prelude. Its instances are records of the fields that it declares, and its
-// members are computed when they are first used.
+// A class's instances are records of its fields. The members of one of the prelude are computed
+// when they are first used. object.go has what is particular to a user's class.
 type class struct {
 	name        string
 	base        *class
@@ -16,18 +17,19 @@ type class struct {
 	fields      []string
 	definitions map[string]syntax.Stmt
 	members     map[string]value
-}
 
-// propertyForm is the form of a record whose one item computes an attribute.
-type propertyForm struct{}
+	// What the body of a user's class annotates, and what it assigns, in order.
+	annotated, assigned []string
+}
 
 func (l *lowerer) class(s *syntax.Class) value {
 	if l.frame.module.isUsers() {
-		panic(l.errorHere(unsupported, "classes are not supported; use functions, with tuples or dicts"))
+		return l.usersClass(s)
 	}
 	c := &class{name: s.Name, module: l.frame.module, definitions: map[string]syntax.Stmt{}, members: map[string]value{}}
 	for _, base := range s.Bases {
 		c.base = l.eval(base.Value).(*class)
+		c.fields = slices.Clone(c.base.fields)
 	}
 	for _, stmt := range s.Body {
 		if field, ok := stmt.(*syntax.Declare); ok {
@@ -43,22 +45,24 @@ func (l *lowerer) class(s *syntax.Class) value {
 
 // classMember returns what a class or its bases define under a name, or nil.
 func (l *lowerer) classMember(c *class, name string) value {
-	for c != nil && c.definitions[name] == nil {
-		c = c.base
+	for ; c != nil; c = c.base {
+		if c.members[name] == nil && c.definitions[name] != nil {
+			l.define(c.definitions[name], c.module, c.members)
+		}
+		if member := c.members[name]; member != nil {
+			return member
+		}
 	}
-	if c == nil {
-		return nil
-	}
-	if c.members[name] == nil {
-		l.define(c.definitions[name], c.module, c.members)
-	}
-	return c.members[name]
+	return nil
 }
 
 // classOf returns nil for a value that has no methods.
 func (l *lowerer) classOf(v value) *class {
 	if instance := as[*class](v); instance != nil {
 		return instance.form.(*class)
+	}
+	if t := as[tupleForm](v); t != nil && t.form != (tupleForm{}) {
+		return t.form.(tupleForm).named
 	}
 	switch name := typeName(v); name {
 	case "bool", "int", "float", "str", "tuple":
@@ -76,7 +80,13 @@ func (l *lowerer) typeOf(v value) value {
 }
 
 func (l *lowerer) instantiate(c *class, args arguments) value {
-	return l.call(l.classMember(c, "__new__"), args.after(c))
+	if constructor := l.classMember(c, "__new__"); constructor != nil {
+		return l.call(constructor, args.after(c))
+	}
+	if l.classMember(c, "__init__") == nil {
+		panic(l.misuse("TypeError: cannot create '%s' instances", c.name))
+	}
+	return l.newObject(c, args)
 }
 
 // special calls a special method of v, and reports whether it has it.
@@ -90,35 +100,58 @@ func (l *lowerer) special(v value, name string, args ...value) (value, bool) {
 
 func (l *lowerer) attribute(object value, name string) value {
 	return l.cases(object, func(v value) value {
-		c := l.classOf(v)
-		switch v := v.(type) {
-		case *module:
-			return l.member(v, name)
-		case *class:
-			if member := l.classMember(v, name); member != nil {
-				return member
-			}
-		case *record:
-			if i := slices.Index(c.fieldNames(), name); i >= 0 && l.mayUse(name) {
-				return v.items[i]
-			}
+		if m, ok := v.(*module); ok {
+			return l.member(m, plainSpelling(name))
 		}
-		member := l.classMember(c, name)
-		switch {
-		case member == nil || !l.mayUse(name):
-			if result, ok := l.special(v, "__getattr__", name); ok {
+		return l.attributeOr(v, name, func() value {
+			if result, ok := l.special(v, "_missing_attribute", plainSpelling(name)); ok {
 				return result
 			}
-			panic(l.noAttribute(v, c, name))
-		case as[propertyForm](member) != nil:
-			return l.call(member.(*record).items[0], positional(v))
-		}
-		return &record{form: methodForm{}, items: []value{member, v}}
+			panic(l.noAttribute(v, name))
+		})
 	})
 }
 
-// mayUse keeps users' code from the insides of the prelude, which trusts them.
-func (l *lowerer) mayUse(name string) bool { return name[0] != '_' || !l.frame.module.isUsers() }
+// attributeOr returns an attribute of v, which is no union, or else the result of missing.
+func (l *lowerer) attributeOr(v value, name string, missing func() value) value {
+	c, self := l.classOf(v), v
+	inClass := func() value {
+		member := l.classMember(c, name)
+		if member == nil {
+			return missing()
+		}
+		return l.bound(member, self, c)
+	}
+	switch v := v.(type) {
+	case *class:
+		c, self = v, nil
+	case *record:
+		if form, ok := v.form.(superForm); ok {
+			c, self = form.above.base, v.items[0]
+		} else if i := slices.Index(c.fieldNames(), name); i >= 0 && c.module.isUsers() {
+			return l.fieldOr(v.items[i], inClass)
+		} else if i >= 0 {
+			return v.items[i]
+		}
+	}
+	return inClass()
+}
+
+// bound returns a member of the class c as an attribute of self or, if that is nil, of c.
+func (l *lowerer) bound(member, self value, c *class) value {
+	method := func(function, first value) value { return &record{form: methodForm{}, items: []value{function, first}} }
+	switch kind := typeName(l.usable(member)); {
+	case kind == "staticmethod":
+		return member.(*record).items[0]
+	case kind == "classmethod":
+		return method(member.(*record).items[0], cmp.Or(l.classOf(self), c))
+	case kind == "property" && self != nil:
+		return l.call(member.(*record).items[0], positional(self))
+	case as[closure](member) != nil && self != nil:
+		return method(member, self)
+	}
+	return member
+}
 
 func (c *class) fieldNames() []string {
 	if c == nil {
@@ -127,17 +160,14 @@ func (c *class) fieldNames() []string {
 	return c.fields
 }
 
-func (l *lowerer) noAttribute(v value, c *class, name string) any {
-	hint := ""
-	if c != nil {
-		hint = suggestion(name, slices.Values(slices.DeleteFunc(slices.AppendSeq(slices.Clone(c.fields), maps.Keys(c.definitions)),
-			func(name string) bool { return !l.mayUse(name) })))
+func (l *lowerer) noAttribute(v value, name string) any {
+	var names []string
+	for c := l.classOf(v); c != nil; c = c.base {
+		names = slices.Concat(names, c.fields, slices.Collect(maps.Keys(c.definitions)), slices.Collect(maps.Keys(c.members)))
 	}
-	return l.misuse("AttributeError: %s.%s does not exist or is not supported%s", typeName(v), name, hint)
-}
-
-func (l *lowerer) setAttribute(object value, name string, _ value) {
-	panic(l.errorHere(unsupported, "setting %s.%s is not supported", typeName(object), name))
+	names = slices.DeleteFunc(names, func(other string) bool { return other == name || other[0] == '_' || other != plainSpelling(other) })
+	name = plainSpelling(name)
+	return l.misuse("AttributeError: %s.%s does not exist or is not supported%s", typeName(v), name, suggestion(name, slices.Values(names)))
 }
 
 // isInstance returns isinstance(v, of), which for a mixed is known only at run time.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/montemesh/montemesh/internal/dataset"
 	"github.com/montemesh/montemesh/internal/ir"
+	"github.com/montemesh/montemesh/internal/python/syntax"
 )
 
 // A Source is a model's code.
@@ -115,7 +116,9 @@ type lowerer struct {
 	main                  *module
 	modules, usersModules map[string]*module
 	setupState
-	chaining *chaining // nil unless it lowers one
+	filesRead  map[value]syntax.Pos
+	reassigned map[string]bool // the attributes that the user's code changes once an object is made
+	chaining   *chaining       // nil unless it lowers one
 	facts
 	work int // steps taken so far, against maxWork
 
@@ -143,6 +146,7 @@ func newPass(b *ir.Builder) pass { return pass{b: b, history: newHistory(), allo
 
 func newLowerer(source Source) *lowerer {
 	l := &lowerer{source: source, modules: map[string]*module{}, usersModules: map[string]*module{}, facts: newFacts()}
+	l.filesRead, l.reassigned = map[value]syntax.Pos{}, map[string]bool{}
 	if source.Files == nil {
 		l.source.Files = noFiles{}
 	}

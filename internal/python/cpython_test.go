@@ -152,11 +152,11 @@ func pythonWithNumPy(t *testing.T) string {
 	t.Helper()
 	// Debian installs modules for its own Python, which need not be the first on the path.
 	for _, name := range []string{"python3", "/usr/bin/python3"} {
-		if exec.CommandContext(t.Context(), name, "-I", "-c", "import numpy").Run() == nil {
+		if exec.CommandContext(t.Context(), name, "-I", "-c", "import numpy, scipy").Run() == nil {
 			return name
 		}
 	}
-	t.Skip("this test needs python3 with numpy")
+	t.Skip("this test needs python3 with numpy and scipy")
 	return ""
 }
 

@@ -19,6 +19,14 @@ func (l *lowerer) readData(name value) value {
 	return l.dataValue(set)
 }
 
+// readToEnd keeps its note outside the file's buffer, since a statement that changes nothing can be precomputed.
+func (l *lowerer) readToEnd(file value) {
+	if at, read := l.filesRead[file]; read && at != l.pos || !l.setup && !l.precomputing {
+		panic(l.errorHere(unsupported, "a file's rows can be read only once, at the top of the model's file; keep them in a list"))
+	}
+	l.filesRead[file] = l.pos
+}
+
 // dataValue returns the tuple (rows, columns, named, lines, shape) of a set.
 func (l *lowerer) dataValue(set *dataset.Set) value {
 	ints := func(numbers []int) value {

@@ -10,8 +10,11 @@ func (l *lowerer) eval(x syntax.Expr) value {
 	l.spend(1)
 	switch x := x.(type) {
 	case *syntax.Literal:
-		if x.Value == nil {
+		switch v := x.Value.(type) {
+		case nil:
 			return none{}
+		case complex128:
+			return l.call(l.builtin("complex"), positional(real(v), imag(v)))
 		}
 		return x.Value
 	case *syntax.Name:
@@ -40,11 +43,11 @@ func (l *lowerer) eval(x syntax.Expr) value {
 		l.moveTo(x)
 		// In f(a)(b), both calls start at one place.
 		l.at.Column += int32(len(x.Args)) << 12
-		return l.call(function, args)
+		return l.callByCases(function, args)
 	case *syntax.Attribute:
 		object := l.eval(x.X)
 		l.moveTo(x)
-		return l.attribute(object, x.Name)
+		return l.attribute(object, l.spelling(x.Name))
 	case *syntax.Index:
 		object, key := l.eval(x.X), l.eval(x.Key)
 		l.moveTo(x)
@@ -67,6 +70,10 @@ func (l *lowerer) construct(x syntax.Expr) value {
 		items := l.evalAll(x.Items)
 		l.moveTo(x)
 		return l.list(items)
+	case *syntax.Set:
+		items := l.evalAll(x.Items)
+		l.moveTo(x)
+		return l.call(l.builtin("set"), positional(tuple(items...)))
 	case *syntax.Dict:
 		return l.dict(x)
 	case *syntax.Slice:
@@ -77,7 +84,7 @@ func (l *lowerer) construct(x syntax.Expr) value {
 		return l.comprehension(x)
 	case *syntax.FString:
 		return l.interpolate(x.Parts)
-	case *syntax.Yield:
+	case *syntax.Yield, *syntax.YieldFrom:
 		panic(l.errorHere(unsupported, "'yield' is supported only as a statement"))
 	case *syntax.Unsupported:
 		panic(l.errorHere(unsupported, "%s are not supported%s", x.What, alternatives[x.What]))
@@ -87,11 +94,8 @@ func (l *lowerer) construct(x syntax.Expr) value {
 
 // alternatives suggests ways around the syntax that is not supported.
 var alternatives = map[string]string{
-	"'try' statements":         "; test for the case with 'if'",
-	"'match' statements":       "; use 'if' and 'elif'",
-	"'yield from' expressions": "; use a 'for' loop",
-	"sets":                     "; use a tuple or a list",
-	"complex numbers":          "; keep the real and imaginary parts as two floats",
+	"'try' statements":   "; test for the case with 'if'",
+	"'match' statements": "; use 'if' and 'elif'",
 }
 
 func (l *lowerer) evalOrNone(x syntax.Expr) value {

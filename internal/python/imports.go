@@ -119,10 +119,10 @@ func parse(path, text string) *syntax.File {
 // runModule runs a user's file. A definition that is not supported matters only if it is used.
 func (l *lowerer) runModule(m *module, file *syntax.File, given *settings) {
 	m.globals = map[string]value{"__name__": m.name, "__file__": "./" + m.path}
+	maps.Copy(l.reassigned, file.Reassigned)
 	saved := l.context
 	l.frame, l.patience = &frame{module: m, names: m.globals}, 0
 	for _, s := range file.Body {
-		l.statement++
 		names := definedNames(s)
 		if e := l.try(func() { l.execAtTop(s) }); e != nil {
 			if e.cause != unsupported || names == nil {
@@ -142,7 +142,14 @@ func (l *lowerer) runModule(m *module, file *syntax.File, given *settings) {
 }
 
 func (l *lowerer) execAtTop(s syntax.Stmt) {
+	l.statement++
 	switch s := s.(type) {
+	case *syntax.With:
+		l.moveTo(s)
+		l.enter(s)
+		for _, inner := range s.Body {
+			l.execAtTop(inner)
+		}
 	case *syntax.Assign:
 		v := l.evalAtTop(s.Value)
 		for _, target := range s.Targets {

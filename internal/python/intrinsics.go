@@ -110,10 +110,24 @@ func newIntrinsics() map[string]*intrinsic {
 		"is_instance": {"vv", func(l *lowerer, a []value) value { return l.isInstance(a[0], a[1]) }},
 		"has_method":  {"v.", func(l *lowerer, a []value) value { return l.classMember(l.classOf(a[0]), a[1].(string)) != nil }},
 		"new":         {".*", func(_ *lowerer, a []value) value { return &record{form: a[0], items: a[1:]} }},
-		"getter":      {".", func(_ *lowerer, a []value) value { return &record{form: propertyForm{}, items: a} }},
 		"tuple_size":  {"v", func(_ *lowerer, a []value) value { return int64(len(a[0].(*record).items)) }},
 		"counted":     {"i", func(_ *lowerer, a []value) value { return &record{form: countForm{}, items: a} }},
+		"positions":   {"vi", func(l *lowerer, a []value) value { return positions(a[0], a[1]) }},
 		"position":    {"vi.", func(l *lowerer, a []value) value { return l.position(a[0], a[1], a[2].(string)) }},
+
+		"super":         {"", func(l *lowerer, _ []value) value { return l.super() }},
+		"get_attribute": {"vv*", (*lowerer).getAttribute},
+		"has_attribute": {"vv", (*lowerer).hasAttribute},
+		"set_field":     {"vv.", func(l *lowerer, a []value) value { l.setField(a[0], l.usersSpelling(a[1]), a[2]); return none{} }},
+		"set_member":    {"vv.", func(l *lowerer, a []value) value { l.setMember(a[0].(*class), a[1], a[2]); return none{} }},
+		"set_private":   {"vv.", func(_ *lowerer, a []value) value { a[0].(*class).members[a[1].(string)] = a[2]; return none{} }},
+		"defines":       {"vv", func(l *lowerer, a []value) value { return a[0].(*class).members[l.usersSpelling(a[1])] != nil }},
+		"declared":      {"vb", func(l *lowerer, a []value) value { return l.declared(a[0], a[1] == true) }},
+		"subclass":      {"vvv", func(l *lowerer, a []value) value { return l.subclass(a[0].(*class), a[1], a[2].(*record).items) }},
+		"named_tuple": {"vv", func(_ *lowerer, a []value) value {
+			return &record{form: tupleForm{a[0].(*class)}, items: a[1].(*record).items}
+		}},
+		"alternatives": {".", func(_ *lowerer, a []value) value { return alternativesOf(a[0]) }},
 
 		"allocate":      {"iv", func(l *lowerer, a []value) value { return l.allocate(a[0], kindNamed(a[1]), l.here()) }},
 		"allocate_like": {"vi", func(l *lowerer, a []value) value { return l.allocateLike(a[0], a[1]) }},
@@ -125,7 +139,8 @@ func newIntrinsics() map[string]*intrinsic {
 		"indices":       {"v", func(_ *lowerer, a []value) value { return &record{form: gridForm{}, items: a[0].(*record).items} }},
 		"offset":        {"ivv", func(l *lowerer, a []value) value { return l.offset(a[0], a[1].(*record).items, a[2].(*record).items) }},
 
-		"read_data": {"v", func(l *lowerer, a []value) value { return l.readData(a[0]) }},
+		"read_to_end": {"v", func(l *lowerer, a []value) value { l.readToEnd(a[0]); return none{} }},
+		"read_data":   {"v", func(l *lowerer, a []value) value { return l.readData(a[0]) }},
 
 		"unknown": {"v", func(l *lowerer, a []value) value { return l.unknown(kindNamed(a[0])) }},
 		"trial":   {".", func(l *lowerer, a []value) value { return l.trial(a[0]) }},
@@ -184,6 +199,11 @@ func (l *lowerer) asInt(v value) value {
 	}
 	if isBig(v) {
 		return v
+	}
+	if as[*class](v) != nil {
+		if result, ok := l.special(v, "__int__"); ok {
+			return result
+		}
 	}
 	if kindOf(v) <= intKind {
 		return l.toInt(v)

@@ -20,6 +20,11 @@ func (l *lowerer) iterate(iterable value, body func(item value)) {
 	case *union:
 		l.cases(v, func(arm value) value { l.iterate(arm, body); return nil })
 		return
+	case *class:
+		if members := l.classMember(v, "_members"); members != nil {
+			l.iterate(members, body)
+			return
+		}
 	case *generator:
 		l.resume(v, body)
 		return
@@ -60,6 +65,28 @@ func (l *lowerer) iterateTuple(t *record, body func(item value)) {
 		return
 	}
 	l.guard(func() { l.unroll(lp, func(int64) bool { return true }) })
+}
+
+// positions returns the ints below n, for a loop over a buffer. If it holds a few names, they come as a tuple.
+// That unrolls the loop, so that the names stay constants, as the keys of a result must.
+func positions(of, n value) value {
+	b, inCells := current(of).(*buffer)
+	length, known := n.(int64)
+	if !inCells || !known || length == 0 || length > min(maxUnrolledPasses, int64(len(b.values))) || !isNamed(b.values[0]) {
+		return &record{form: countForm{}, items: []value{n}}
+	}
+	items := make([]value, length)
+	for i := range items {
+		items[i] = int64(i)
+	}
+	return tuple(items...)
+}
+
+func isNamed(v value) bool {
+	if t := as[tupleForm](v); t != nil {
+		return len(t.items) > 0 && typeName(t.items[0]) == "str"
+	}
+	return typeName(v) == "str" || as[closure](v) != nil
 }
 
 // item returns an item of a tuple, at an index known to be inside it.

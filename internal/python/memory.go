@@ -23,12 +23,14 @@ const (
 	topOfMemory = iota
 	// pinned is the end of the memory that cannot be given back, since a block may point into it.
 	pinned
+	// objectsMade counts the instances of users' classes, which gives each its identity.
+	objectsMade
 )
 
 // intoMemory is the fork for exporting a value to a block: only what the module made is older.
 const intoMemory epoch = 1
 
-func newAllocator() *store { return &store{values: []value{int64(0), int64(0)}, born: -1} }
+func newAllocator() *store { return &store{values: []value{int64(0), int64(0), int64(0)}, born: -1} }
 
 func (t *layout) root() *layout {
 	for t.merged != nil {

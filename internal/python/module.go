@@ -17,7 +17,9 @@ var preludeFiles embed.FS
 var importable = map[string]string{
 	"numpy": "numpy", "numpy.linalg": "numpy_linalg", "numpy.random": "numpy_random",
 	"math": "math", "random": "random", "statistics": "statistics", "scipy": "scipy", "scipy.stats": "scipy_stats",
-	"pandas": "pandas", "pathlib": "pathlib", "os": "os", "os.path": "os_path",
+	"pandas": "pandas", "pathlib": "pathlib", "os": "os", "os.path": "os_path", "csv": "csv", "cmath": "cmath",
+	"collections": "collections", "dataclasses": "dataclasses", "enum": "enum", "typing": "typing",
+	"heapq": "heapq", "bisect": "bisect", "itertools": "itertools", "functools": "functools", "operator": "operator",
 }
 
 // A module is the user's file or one of the prelude's.
@@ -155,6 +157,9 @@ func (l *lowerer) define(s syntax.Stmt, m *module, into map[string]value) {
 func (l *lowerer) builtin(name string) value { return l.global(l.prelude("builtins"), name) }
 
 func (l *lowerer) lookupGlobal(name string) value {
+	if v := l.frame.names[name]; v != nil && l.frame.class != nil {
+		return l.usable(v)
+	}
 	if v := l.global(l.frame.module, name); v != nil {
 		return l.usable(v)
 	}
@@ -178,14 +183,12 @@ func (l *lowerer) lookupGlobal(name string) value {
 var otherBuiltins = func() map[string]string {
 	hints := map[string]string{
 		"print": "; put it under 'if __name__ == \"__main__\":', or return the value and see it with 'montemesh replay'",
-		"open":  "; read a table with numpy.loadtxt or pandas.read_csv, or pass it with --data",
 		"input": "; make it a parameter and give it with --set",
-		"set":   alternatives["sets"], "frozenset": alternatives["sets"], "complex": alternatives["complex numbers"],
-		"next": "; use a 'for' loop", "iter": "; use a 'for' loop",
+		"iter":  "; use a 'for' loop",
 	}
-	for name := range strings.FieldsSeq(`__import__ bin bytearray bytes callable chr classmethod compile dir
-		eval exec exit getattr globals hasattr hash hex id issubclass locals memoryview object oct ord quit setattr
-		super type vars Exception ValueError RuntimeError`) {
+	for name := range strings.FieldsSeq(`__import__ bin bytearray bytes callable chr compile dir
+		eval exec exit globals hash hex id issubclass locals memoryview oct ord quit setattr
+		vars Exception ValueError RuntimeError`) {
 		hints[name] = ""
 	}
 	return hints

@@ -75,7 +75,7 @@ func (l *lowerer) concatenate(op string, x, y value) value {
 	if op != "+" {
 		return nil
 	}
-	if a, b := as[tupleForm](x), as[tupleForm](y); a != nil && b != nil {
+	if a, b := as[tupleForm](x), as[tupleForm](y); a != nil && b != nil && l.classMember(a.form.(tupleForm).named, "__add__") == nil {
 		l.checkLength(int64(len(a.items) + len(b.items)))
 		return tuple(slices.Concat(a.items, b.items)...)
 	}
@@ -139,7 +139,10 @@ func (l *lowerer) compareObjects(op string, x, y value) value {
 	case "!=":
 		return l.unary("not", l.compareObjects("==", x, y))
 	case "==":
-		return !isNumber(x) && !isNumber(y) && l.identical(x, y) == true
+		if isNumber(x) || isNumber(y) {
+			return false
+		}
+		return l.identical(x, y)
 	}
 	panic(l.misuse("TypeError: '%s' not supported between instances of '%s' and '%s'", op, typeName(x), typeName(y)))
 }
@@ -180,7 +183,10 @@ func (l *lowerer) index(x, key value) value {
 		if as[tupleForm](x) != nil && kindOf(key) != notNumber {
 			return l.index(x, key)
 		}
-		if _, isClass := x.(*class); isClass {
+		if c, isClass := x.(*class); isClass {
+			if member := l.classMember(c, "_named"); member != nil {
+				return l.call(member, positional(c, key))
+			}
 			return x // as in the alias Pair = tuple[float, float]
 		}
 		result, ok := l.special(x, "__getitem__", key)

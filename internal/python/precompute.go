@@ -24,7 +24,8 @@ type setupState struct {
 	statement  int // counts them
 	patience   int // the work at which to give up folding it, or 0 for never
 	usesArrays bool
-	study      int // the number that a study's function runs under, after the module's statements, or 0
+	objects    int64 // counts the instances of users' classes that setup has made
+	study      int   // the number that a study's function runs under, after the module's statements, or 0
 }
 
 // tooLong, as a panic, gives up folding a statement.

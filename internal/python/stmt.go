@@ -65,6 +65,8 @@ func (l *lowerer) exec(s syntax.Stmt) {
 		l.jump(l.frame.returnTo, l.frame.deliver(result))
 	case *syntax.Yield:
 		l.frame.yield(l.evalOrNone(s.Value))
+	case *syntax.YieldFrom:
+		l.iterate(l.eval(s.Iterable), l.frame.yield)
 	case *syntax.Raise:
 		panic(l.raise(l.exception(s.Exception)))
 	case *syntax.Assert:
@@ -80,15 +82,23 @@ func (l *lowerer) exec(s syntax.Stmt) {
 	case *syntax.Class:
 		l.bind(s.Name, l.decorate(s.Decorators, func() value { return l.class(s) }))
 	case *syntax.With:
-		// The prelude's one context manager does nothing.
-		if typeName(l.eval(s.Context)) != "errstate" || s.Target != nil {
-			panic(l.errorHere(unsupported, "'with' is supported only for numpy.errstate"))
-		}
+		l.enter(s)
 		l.block(s.Body)
 	case *syntax.Delete:
 		l.remove(s.Target)
 	default:
 		l.eval(s)
+	}
+}
+
+// enter starts a with statement. The prelude's context managers have nothing to do at its end.
+func (l *lowerer) enter(s *syntax.With) {
+	entered, ok := l.special(l.eval(s.Context), "_enter")
+	if !ok {
+		panic(l.errorHere(unsupported, "'with' is supported only for open and numpy.errstate"))
+	}
+	if s.Target != nil {
+		l.assign(s.Target, entered)
 	}
 }
 
@@ -155,15 +165,15 @@ func (l *lowerer) target(target syntax.Expr) (read func() value, write func(valu
 		setter := "__setitem__"
 		read = func() value {
 			if l.moveTo(t); typeName(x) == "dict" {
-				setter = "_replace"
+				setter = "_update"
 			}
 			return l.index(x, key)
 		}
 		return read, func(v value) { l.moveTo(t); l.changeItem(x, setter, "item assignment", key, v) }
 	case *syntax.Attribute:
-		x := l.eval(t.X)
-		read = func() value { l.moveTo(t); return l.attribute(x, t.Name) }
-		return read, func(v value) { l.moveTo(t); l.setAttribute(x, t.Name, v) }
+		x, name := l.eval(t.X), l.spelling(t.Name)
+		read = func() value { l.moveTo(t); return l.attribute(x, name) }
+		return read, func(v value) { l.moveTo(t); l.setAttribute(x, name, v) }
 	}
 	return func() value { return l.eval(target) }, func(v value) { l.assign(target, v) }
 }

@@ -34,10 +34,11 @@ type record struct {
 }
 
 type (
-	tupleForm  struct{}
-	methodForm struct{} // items are a function and its first argument
-	gridForm   struct{} // the tuples of ints below the items, in order
-	countForm  struct{} // the ints from 0 up to the one item
+	tupleForm  struct{ named *class } // nil for a plain tuple
+	methodForm struct{}               // items are a function and its first argument
+	superForm  struct{ above *class } // the one item is an instance
+	gridForm   struct{}               // the tuples of ints below the items, in order
+	countForm  struct{}               // the ints from 0 up to the one item
 )
 
 // A closure is the form of a function, whose items are the defaults of its parameters.
@@ -131,4 +132,12 @@ func typeName(v value) string {
 		}
 	}
 	return "object"
+}
+
+// alternativesOf returns the tuple of all that v may be.
+func alternativesOf(v value) *record {
+	if u, ok := v.(*union); ok {
+		return tuple(u.arms...)
+	}
+	return tuple(v)
 }

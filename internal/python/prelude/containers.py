@@ -1,18 +1,17 @@
-"""Lists and dicts."""
+"""Lists."""
 
 from intrinsics import (
     allocate,
     allocate_like,
     as_index,
     counted,
-    find,
     has_method,
     is_constant,
     load,
     new,
     position,
+    positions,
     same_buffer,
-    select,
     store,
     within,
     wrapping_add,
@@ -69,10 +68,13 @@ class list(Sequence):
     def __len__(self) -> int:
         return within(load(self._length, 0), 0, _MAX_LENGTH)
 
+    def _positions(self, n: int) -> object:
+        return positions(load(self._items, 0), n)
+
     def __iter__(self) -> object:
         # The loop's body may change the length. If it does not, only one of these loops is lowered.
         i = len(self) if is_constant(len(self)) else 0
-        for j in counted(i):
+        for j in self._positions(i):
             if j >= len(self):
                 return
             yield self._get(j)
@@ -195,141 +197,3 @@ class list(Sequence):
         merge_sort(keyed, n, lambda a, b: b[0] < a[0] if reverse else a[0] < b[0])
         for i in counted(n):
             self._set(i, load(keyed, i)[1])
-
-
-class dict:
-    """Keys are searched in order, which suits the few that models have."""
-
-    _keys: list
-    _values: list
-
-    def __new__(cls, pairs: object = (), /, **named: object) -> dict:
-        self = new_dict(pairs.items() if isinstance(pairs, dict) else pairs)
-        for key, value in named.items():
-            self[key] = value
-        return self
-
-    def _is(self, other: dict) -> bool:
-        return self._keys._is(other._keys)
-
-    def _find(self, key: object) -> int:
-        """Returns the position of a key, or -1."""
-        if has_method(key, "__setitem__"):
-            raise TypeError("a list, dict or array cannot be a key")
-        n = len(self._keys)
-        found = find(load(self._keys._items, 0), n, key)
-        if found is None:
-            found = -1
-            for i in counted(n):
-                found = select(self._keys._get(i) == key, i, found)
-        return found
-
-    def __len__(self) -> int:
-        return len(self._keys)
-
-    def __iter__(self) -> object:
-        return (key for key, _ in self.items())
-
-    def __contains__(self, key: object) -> bool:
-        return self._find(key) >= 0
-
-    def __getitem__(self, key: object) -> object:
-        i = self._find(key)
-        if i < 0:
-            raise KeyError(repr(key))
-        return self._values._get(i)
-
-    def __setitem__(self, key: object, value: object) -> None:
-        i = self._find(key)
-        if i < 0:
-            self._keys.append(key)
-            self._values.append(value)
-        else:
-            self._values._set(i, value)
-
-    def _replace(self, key: object, value: object) -> None:
-        """Sets a key that has just been read, as += does, so the keys are known to stay as they are."""
-        i = self._find(key)
-        if i < 0:
-            raise RuntimeError("a key was removed while its value was being updated")
-        self._values._set(i, value)
-
-    def __delitem__(self, key: object) -> None:
-        self.pop(key)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, dict):
-            return NotImplemented
-        return len(self) == len(other) and all(key in other and other[key] == value for key, value in self.items())
-
-    def __or__(self, other: dict) -> dict:
-        return {**self, **other}
-
-    def __ior__(self, other: dict) -> dict:
-        self.update(other)
-        return self
-
-    def keys(self) -> _View:
-        return new(_View, self, 0)
-
-    def values(self) -> _View:
-        return new(_View, self, 1)
-
-    def items(self) -> _View:
-        return new(_View, self, None)
-
-    def get(self, key: object, default: object = None) -> object:
-        i = self._find(key)
-        return default if i < 0 else self._values._get(i)
-
-    def setdefault(self, key: object, default: object = None) -> object:
-        if key not in self:
-            self[key] = default
-        return self[key]
-
-    def pop(self, key: object, default: object = NotImplemented) -> object:
-        i = self._find(key)
-        if i >= 0:
-            self._keys.pop(i)
-            return self._values.pop(i)
-        if default is NotImplemented:
-            raise KeyError(repr(key))
-        return default
-
-    def update(self, pairs: object = (), /, **named: object) -> None:
-        for key, value in dict(pairs, **named).items():
-            self[key] = value
-
-    def copy(self) -> dict:
-        return new(dict, self._keys.copy(), self._values.copy())
-
-
-def new_dict(pairs: object) -> dict:
-    self = new(dict, [], [])
-    for key, value in pairs:
-        self[key] = value
-    return self
-
-
-class _View:
-    """The keys or values of a dict, which are part 0 or 1 of its items, or the items themselves."""
-
-    _dict: dict
-    _part: int | None
-
-    def __len__(self) -> int:
-        return len(self._dict)
-
-    def __eq__(self, other: object) -> bool:
-        raise NotImplementedError("comparing the keys, values or items of dicts is not supported")
-
-    def __getitem__(self, i: int) -> object:
-        item = self._dict._keys[i], self._dict._values[i]
-        return item if self._part is None else item[self._part]
-
-    def __iter__(self) -> object:
-        n = len(self)
-        for i in counted(n):
-            yield self[i]
-            if len(self) != n:
-                raise RuntimeError("dictionary changed size during iteration")

@@ -91,7 +91,7 @@ class DataFrame:
     def __contains__(self, name: object) -> bool:
         return name in self.columns
 
-    def __getattr__(self, name: str) -> object:
+    def _missing_attribute(self, name: str) -> object:
         if name not in self.columns:
             raise NotImplementedError(f"DataFrame.{name} is neither a column nor supported")
         return self[name]

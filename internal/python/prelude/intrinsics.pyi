@@ -89,12 +89,39 @@ def has_method(x: object, name: str) -> bool: ...
 def new(cls: type, *fields: object) -> Any:
     """An immutable instance, with a value for each field that the class declares."""
 
-def getter(function: Callable[[Any], Any]) -> property: ...
 def tuple_size(items: tuple[Any, ...]) -> int: ...
+
+def alternatives(x: object) -> tuple[Any, ...]:
+    """All that x may be in different samples, where any number stands for itself."""
+
+# Users' classes. An attribute's name is taken as it would be in a user's code, so it never reaches a private one.
+def super() -> Any: ...
+def get_attribute(x: object, name: str, *default: object) -> Any: ...
+def has_attribute(x: object, name: str) -> bool: ...
+def set_field(x: object, name: str, value: object) -> None:
+    """Sets an attribute, even of a frozen instance, while it is initialised."""
+
+def set_member(cls: type, name: str, value: object) -> None:
+    """Given NotImplemented, removes the member."""
+
+def set_private(cls: type, name: str, value: object) -> None:
+    """set_member, for a name that only the prelude can see."""
+
+def defines(cls: type, name: str) -> bool:
+    """Whether the class itself has the member, and not just a base."""
+
+def declared(cls: type, annotated: bool) -> tuple[str, ...]:
+    """The names that the body of a class annotates, or else those that it assigns."""
+
+def subclass(base: type, name: str, annotated: tuple[str, ...]) -> type: ...
+def named_tuple(cls: type, items: tuple[Any, ...]) -> Any: ...
 
 # Loops and indices.
 def counted(n: int) -> Iterable[int]:
     """range(n), for an n that is not negative."""
+
+def positions(buffer: Buffer, n: int) -> Iterable[int]:
+    """counted(n), for a loop over a buffer. The loop is unrolled if the buffer has a few strings or functions."""
 
 def indices(shape: tuple[int, ...]) -> Iterable[tuple[int, ...]]:
     """The indices of an array of that shape, the last changing fastest."""
@@ -124,3 +151,6 @@ def read_data(path: str) -> tuple[Any, ...]:
 
     A column is (name, buffer or None, dtype, labels, remark).
     """
+
+def read_to_end(file: Buffer) -> None:
+    """Notes that an open file is used up. Another line that reads it is refused."""

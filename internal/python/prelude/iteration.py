@@ -1,6 +1,6 @@
 """Built-in functions of iterables."""
 
-from intrinsics import as_index, counted
+from intrinsics import as_index, counted, has_method, type_name
 from operators import sequence
 
 
@@ -31,6 +31,13 @@ def enumerate(iterable: object, start: int = 0) -> object:
         i += 1
 
 
+def _rows(columns: tuple, length: int) -> object:
+    first = columns[0] if columns else None
+    if isinstance(first, tuple) and first and isinstance(first[0], str):
+        first = list(first)
+    return first._positions(length) if isinstance(first, list) else counted(length)
+
+
 def zip(*iterables: object, strict: bool = False) -> object:
     columns = ()
     for iterable in iterables:
@@ -40,7 +47,7 @@ def zip(*iterables: object, strict: bool = False) -> object:
         if strict and len(column) != length:
             raise ValueError("zip() arguments have different lengths")
         length = min(length, len(column))
-    for i in counted(length):
+    for i in _rows(columns, length):
         row = ()
         for column in columns:
             row += (column[i],)
@@ -62,6 +69,18 @@ def reversed(items: object) -> object:
         return items[::-1]
     items = sequence(items)
     return (items[i] for i in range(len(items) - 1, -1, -1))
+
+
+def next(iterator: object, default: object = NotImplemented) -> object:
+    if has_method(iterator, "_next"):
+        return iterator._next(default)
+    if type_name(iterator) != "generator":
+        raise TypeError(f"'{type_name(iterator)}' object is not an iterator")
+    for item in iterator:
+        return item
+    if default is NotImplemented:
+        raise StopIteration
+    return default
 
 
 def sorted(iterable: object, /, *, key: object = None, reverse: bool = False) -> list:

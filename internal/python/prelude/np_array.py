@@ -138,6 +138,10 @@ class ndarray:
     def T(self) -> ndarray:
         return self._view(self._start, self.shape[::-1], self._strides[::-1])
 
+    @property
+    def real(self) -> ndarray:
+        return self
+
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("len() of unsized object")

@@ -1,8 +1,9 @@
 """Products of vectors and matrices, and the statistics and fits that are made of them."""
 
+import complexes
 import np_ufuncs as ufuncs
 import numpy_linalg as linalg
-from intrinsics import counted, fma, type_of
+from intrinsics import counted, fma, has_method, type_of
 from np_array import asarray, elementwise, ndarray, tabulate, unwrap, widest_dtype
 from np_creation import vander
 from np_shaping import atleast_2d, ravel, vstack
@@ -21,6 +22,8 @@ def inner_product(a: ndarray, b: ndarray) -> float:
 
 
 def matmul(x1: object, x2: object) -> object:
+    if has_method(x1, "_ufunc") or has_method(x2, "_ufunc"):
+        return complexes.matmul(x1, x2)
     a, b = asarray(x1), asarray(x2)
     if a.ndim == 0 or b.ndim == 0:
         raise ValueError("matmul: an operand does not have enough dimensions")

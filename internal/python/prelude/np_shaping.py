@@ -1,6 +1,7 @@
 """Reshaping, joining and rearranging arrays."""
 
-from intrinsics import counted, indices, is_constant, proven, select, wrapping_add
+import np_creation
+from intrinsics import new, counted, indices, is_constant, proven, select, wrapping_add
 from np_array import (
     as_axis,
     as_length,
@@ -254,3 +255,21 @@ def diff(a: object, n: int = 1, axis: int = -1, prepend: object = None) -> ndarr
     for _ in tuple(range(n)):
         a = a[1:] != a[:-1] if a.dtype is bool else a[1:] - a[:-1]
     return moveaxis(a, 0, axis)
+
+
+class _Joiner:
+    """r_ or c_."""
+
+    _join: object
+
+    def __getitem__(self, key: object) -> ndarray:
+        parts = ()
+        for part in key if isinstance(key, tuple) else (key,):
+            if isinstance(part, slice):
+                part = np_creation.arange(part.start or 0, part.stop, 1 if part.step is None else part.step)
+            parts += (atleast_1d(part),)
+        return self._join(parts)
+
+
+r_ = new(_Joiner, concatenate)
+c_ = new(_Joiner, column_stack)

@@ -12,7 +12,7 @@ _EPSILON = 2.0**-52
 _MAX_SWEEPS = 40
 
 
-def _square(a: object) -> ndarray:
+def square(a: object) -> ndarray:
     """Returns a square matrix as a new array of floats."""
     a = asarray(a).astype(float)
     if a.ndim > 2:
@@ -61,7 +61,7 @@ def _eliminate(a: ndarray, b: ndarray) -> float:
 
 
 def solve(a: object, b: object) -> ndarray:
-    a = _square(a)
+    a = square(a)
     x = _right_sides(b, len(a))
     _eliminate(a, x)
     for k in range(len(a) - 1, -1, -1):
@@ -79,11 +79,11 @@ def inv(a: object) -> ndarray:
 
 
 def det(a: object) -> float:
-    return _eliminate(_square(a), zeros((len(a), 0)))
+    return _eliminate(square(a), zeros((len(a), 0)))
 
 
 def cholesky(a: object) -> ndarray:
-    a = _square(a)
+    a = square(a)
     lower = zeros(a.shape)
     for i in counted(len(a)):
         for j in counted(i + 1):
@@ -131,7 +131,7 @@ def _triangularise(columns: ndarray, targets: ndarray) -> tuple[ndarray, ndarray
     return r, projected
 
 
-def _rotate(a: ndarray, b: ndarray, cosine: float, sine: float) -> None:
+def rotate(a: ndarray, b: ndarray, cosine: float, sine: float) -> None:
     for i in counted(len(a)):
         x, y = a._get((i,)), b._get((i,))
         a._set((i,), cosine * x - sine * y)
@@ -152,8 +152,8 @@ def _orthogonalise(rows: ndarray) -> ndarray:
                 zeta = divide(bb - aa, 2 * ab)
                 tangent = select(done, 0.0, divide(select(zeta < 0, -1.0, 1.0), fabs(zeta) + sqrt(1 + zeta * zeta)))
                 cosine = divide(1.0, sqrt(1 + tangent * tangent))
-                _rotate(a, b, cosine, cosine * tangent)
-                _rotate(rotations._part((i,)), rotations._part((j,)), cosine, cosine * tangent)
+                rotate(a, b, cosine, cosine * tangent)
+                rotate(rotations._part((i,)), rotations._part((j,)), cosine, cosine * tangent)
                 settled &= done
         if settled:
             return rotations
@@ -176,3 +176,13 @@ def lstsq(a: object, b: object, rcond: float | None = None) -> tuple:
     rank, residuals = kept.sum(), (targets * targets).sum(1)
     residuals = residuals[: select(rank == n < m, len(residuals), 0)]
     return x if asarray(b).ndim == 2 else x[:, 0], residuals, rank, sort(values)[::-1][: min(m, n)]
+
+
+def matrix_power(a: object, n: int) -> ndarray:
+    a = inv(a) if n < 0 else asarray(a)
+    result, n = eye(len(square(a)), dtype=a.dtype), abs(n)
+    while n > 0:
+        result = result @ a if n & 1 else result
+        n >>= 1
+        a = a @ a if n > 0 else a
+    return result

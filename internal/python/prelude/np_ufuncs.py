@@ -1,12 +1,13 @@
 """NumPy's functions of single items. Like NumPy's, they give inf and nan where Python would raise."""
 
+import complexes
 import intrinsics as ir
 import libm_exact
 import libm_exp
 import libm_log
 import libm_trig
 import np_reductions
-from intrinsics import as_real, indices, new, select, type_of, within
+from intrinsics import as_real, has_method, indices, new, select, type_of, within
 from np_array import apart, applied, asarray, elementwise, like, ndarray, operands, promoted, tabulate, unwrap
 
 _INF = float("inf")
@@ -20,6 +21,8 @@ class ufunc:
     def __call__(self, *args: object, out: ndarray | None = None) -> object:
         if len(args) != self._arity:
             raise TypeError(f"this function takes {self._arity} positional arguments")
+        if has_method(args[0], "_ufunc") or has_method(args[-1], "_ufunc"):
+            return complexes.apply(self, args, out)
         if out is None:
             return like(elementwise(self._kernel, *args), *args)
         inputs = ()
@@ -246,3 +249,6 @@ class errstate:
         if "raise" in settings.values():
             raise NotImplementedError("errstate cannot make NumPy raise")
         return new(cls)
+
+    def _enter(self) -> None:
+        pass

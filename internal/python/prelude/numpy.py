@@ -2,14 +2,16 @@
 
 import numpy_linalg as linalg
 import numpy_random as random
-from np_array import asarray, ndarray
+from complexes import angle, conjugate, imag, real
+from np_array import ndarray
 from np_creation import (
-    arange, array, copy, diag, eye, fromiter, full, full_like, identity, linspace, logspace, ones, ones_like, tril,
-    triu, triu_indices, vander, zeros, zeros_like,
+    arange, copy, diag, eye, fromiter, full, full_like, identity, linspace, logspace, ones_like, tril,
+    triu, triu_indices, vander, zeros_like,
 )
 from np_indexing import (
     argwhere, delete, fill_diagonal, flatnonzero, nonzero, take, where,
 )
+from np_kinds import array, asarray, cumsum, mean, ones, sum, zeros
 from np_ordering import (
     argsort, bincount, digitize, histogram, interp, isin, median, percentile, quantile, searchsorted, sort, unique,
 )
@@ -17,12 +19,11 @@ from np_products import (
     corrcoef, cov, cross, dot, matmul, outer, polyfit, polyval, trace,
 )
 from np_reductions import (
-    all, any, argmax, argmin, average, count_nonzero, cumprod, cumsum, max, mean, min, nanmean, nansum, prod, ptp, std,
-    sum, var,
+    all, any, argmax, argmin, average, count_nonzero, cumprod, max, min, nanmean, nansum, prod, ptp, std, var,
 )
 from np_shaping import (
-    append, atleast_1d, atleast_2d, column_stack, concatenate, diagonal, diff, expand_dims, flip, hstack, insert,
-    moveaxis, ndim, ravel, repeat, reshape, roll, shape, size, squeeze, stack, swapaxes, tile, transpose, vstack,
+    append, atleast_1d, atleast_2d, c_, column_stack, concatenate, diagonal, diff, expand_dims, flip, hstack, insert,
+    moveaxis, ndim, r_, ravel, repeat, reshape, roll, shape, size, squeeze, stack, swapaxes, tile, transpose, vstack,
 )
 from np_ufuncs import (
     absolute, add, allclose, arccos, arccosh, arcsin, arcsinh, arctan, arctan2, arctanh, array_equal, bitwise_and,
@@ -44,8 +45,10 @@ newaxis = None
 float64 = double = floating = float
 int64 = int_ = intp = integer = int
 bool_ = bool
+complex128 = complex
 
 abs = absolute
+conj = conjugate
 amax = max
 amin = min
 around = round

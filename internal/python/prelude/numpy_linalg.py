@@ -1,3 +1,4 @@
 """numpy.linalg."""
 
-from np_solvers import cholesky, det, inv, lstsq, norm, solve
+from np_eigen import eigh, eigvals, eigvalsh
+from np_solvers import cholesky, det, inv, lstsq, matrix_power, norm, solve

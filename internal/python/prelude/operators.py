@@ -1,13 +1,13 @@
 """Built-in functions of numbers, and the helpers that the compiler calls by name."""
 
 import floatops
-from containers import new_dict, new_list
+from containers import new_list
+from dicts import new_dict
 from floatops import float_floordiv, float_mod, float_pow
 from intrinsics import (
     as_index,
     as_int,
     fabs,
-    getter,
     has_method,
     is_instance,
     round_even,
@@ -20,7 +20,6 @@ from strings import tuple_text
 from tables import parameter
 
 isinstance = is_instance
-property = getter
 
 
 def is_any_instance(x: object, classes: tuple) -> bool:
@@ -35,7 +34,12 @@ def len(x: object) -> int:
         return tuple_size(x)
     if not has_method(x, "__len__"):
         raise TypeError(f"object of type '{type_name(x)}' has no len()")
-    return x.__len__()
+    if not has_method(x, "_derived"):
+        return x.__len__()
+    length = as_index(x.__len__())
+    if length < 0:
+        raise ValueError("__len__() should return >= 0")
+    return length
 
 
 def sequence(iterable: object) -> object:

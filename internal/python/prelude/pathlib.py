@@ -23,5 +23,8 @@ class Path:
     def with_name(self, name: str) -> object:
         return self.parent / name
 
+    def open(self, mode: str = "r", **options: object) -> object:
+        return open(self, mode, **options)
+
     def resolve(self) -> object:
         return self

@@ -24,6 +24,12 @@ class float:
     def item(self) -> float:
         return self
 
+    def conjugate(self) -> float:
+        return self
+
+    real = property(lambda self: self)
+    imag = property(lambda self: 0.0)
+
 
 class int:
     def __new__(cls, x: float = 0) -> int:
@@ -50,6 +56,12 @@ class int:
 
     def item(self) -> int:
         return self
+
+    def conjugate(self) -> int:
+        return +self
+
+    real = property(lambda self: +self)
+    imag = property(lambda self: 0)
 
 
 class bool(int):

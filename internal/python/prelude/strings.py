@@ -2,6 +2,8 @@
 
 from intrinsics import as_text, characters, format_text, lower, upper
 
+_BLANKS = " \t\n\r\f\v"
+
 
 class str:
     def __new__(cls, x: object = "") -> str:
@@ -40,6 +42,27 @@ class str:
 
     def endswith(self, suffix: str) -> bool:
         return suffix == "" or self[-len(suffix) :] == suffix
+
+    def strip(self, chars: str = _BLANKS) -> str:
+        kept = [i for i, character in enumerate(self) if character not in characters(chars)]
+        return self[kept[0] : kept[-1] + 1] if kept else ""
+
+    def split(self, sep: str | None = None) -> list:
+        if sep == "":
+            raise ValueError("empty separator")
+        parts, start = [], 0
+        for i in range(len(self)):
+            if i >= start and (self[i] in characters(_BLANKS) if sep is None else self[i:].startswith(sep)):
+                parts.append(self[start:i])
+                start = i + len(sep or " ")
+        return [part for part in parts + [self[start:]] if part or sep is not None]
+
+    def replace(self, old: str, new: str) -> str:
+        return new.join(self.split(old) if old else ("", *self, ""))
+
+    def _position(self, labels: tuple) -> int:
+        """As a method, this is lowered once for each string that self may be."""
+        return labels.index(self)
 
     def lower(self) -> str:
         return lower(self)

@@ -1,6 +1,7 @@
 """A job's data: the tables of --data, and NumPy's functions that read files."""
 
-from intrinsics import new, read_data
+import intrinsics
+from intrinsics import has_method, new, read_data
 from np_array import asarray, ndarray, row_major
 from np_creation import zeros
 from np_shaping import vstack
@@ -12,6 +13,9 @@ class Texts:
     _codes: ndarray
     _labels: tuple
     _remark: str
+
+    def __new__(cls, codes: ndarray, labels: tuple, remark: str) -> object:
+        return new(cls, codes, labels, remark)
 
     def __array__(self) -> ndarray:
         raise NotImplementedError(self._remark)
@@ -59,16 +63,20 @@ def columns_of(data: tuple) -> tuple:
     return tuple(columns)
 
 
-def find(columns: tuple, name: object) -> Column:
-    names = ()
-    for column in columns:
-        if column.name == name:
-            return column
-        names += (column.name,)
-    alike = [column for column in columns if str(column.name).lower() == str(name).lower()]
+def position_of(names: tuple, name: object) -> int:
+    if name in names:
+        return names.index(name)
+    alike = [i for i, other in enumerate(names) if str(other).lower() == str(name).lower()]
     if len(alike) == 1:
         return alike[0]
     raise NotImplementedError(f"there is no column {name!r}; the table has {', '.join(map(repr, names[:40]))}")
+
+
+def find(columns: tuple, name: object) -> Column:
+    names = ()
+    for column in columns:
+        names += (column.name,)
+    return columns[position_of(names, name)]
 
 
 class Table:
@@ -106,6 +114,8 @@ def parameter(data: tuple) -> object:
 
 
 def read(path: object) -> tuple:
+    if has_method(path, "_enter"):
+        return intrinsics.load(path._data, 0)
     return read_data(path if isinstance(path, str) else path.__fspath__())
 
 

@@ -62,11 +62,12 @@ func (p *parser) dictOrSet(pos Pos) Expr {
 	if !p.atAny("}", "**") {
 		key := p.starred()
 		if !p.accept(":") {
-			if p.atComprehension() {
-				p.comprehension(pos, "", key)
+			if !p.atComprehension() {
+				return &Set{pos, p.moreItems(key, "}", p.starred)}
 			}
-			p.moreItems(key, "}", p.starred)
-			return &Unsupported{pos, "sets"}
+			x := p.comprehension(pos, "set", key)
+			p.expect("}")
+			return x
 		}
 		value := p.expression()
 		if p.atComprehension() {

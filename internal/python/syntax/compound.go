@@ -175,6 +175,9 @@ func (p *parser) definition() Stmt {
 	f := &Function{Pos: keyword.Pos, Name: id}
 	p.expect("(")
 	b := p.parameters(f, ")")
+	if id == "__init__" || id == "__post_init__" {
+		b.initialiser = f
+	}
 	if p.accept("->") {
 		p.expression()
 	}

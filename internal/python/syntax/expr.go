@@ -46,8 +46,7 @@ func (p *parser) yieldOrExpressions() Expr {
 	}
 	p.block.Yields = true
 	if p.accept("from") {
-		p.expression()
-		return &Unsupported{y.Pos, "'yield from' expressions"}
+		return &YieldFrom{y.Pos, p.expression()}
 	}
 	if p.atExpression() {
 		y.Value = p.expressions()

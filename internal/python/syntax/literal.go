@@ -53,7 +53,7 @@ func parseNumber(t token) Expr {
 			fail(t.Pos, "invalid number %s", t.text)
 		}
 		if imaginary {
-			return &Unsupported{t.Pos, "complex numbers"}
+			return &Literal{t.Pos, complex(0, x)}
 		}
 		return &Literal{t.Pos, x}
 	}

@@ -9,13 +9,14 @@ func Parse(source string) (file *File, err error) {
 			file, err = nil, e
 		}
 	}()
-	p := &parser{tokens: scan(decode(source)), block: &block{}}
+	p := &parser{tokens: scan(decode(source)), block: &block{}, reassigned: map[string]bool{}}
 	p.tok = p.tokens[0]
-	file = &File{}
+	file = &File{Reassigned: p.reassigned}
 	for p.tok.kind != endOfFile {
 		file.Body = p.statement(file.Body)
 	}
 	file.Scope = p.block.Scope
+	p.noteAssignments(p.block)
 	return file, nil
 }
 
@@ -34,13 +35,16 @@ type parser struct {
 	tok    token // tokens[index]
 	depth  int
 	block  *block
+
+	reassigned map[string]bool
 }
 
 // A block is the module, class or function being parsed.
 type block struct {
 	Scope
-	isFunction bool
-	loops      int
+	isFunction  bool
+	initialiser *Function // the block's own, if it is a method that runs while an object is made
+	loops       int
 }
 
 func (b *block) isLocal(name string) bool {
@@ -64,7 +68,16 @@ func (p *parser) within(b *block, parse func()) Scope {
 	p.block = b
 	parse()
 	p.block = outer
+	p.noteAssignments(b)
 	return b.Scope
+}
+
+func (p *parser) noteAssignments(b *block) {
+	for _, x := range b.Sets {
+		if b.initialiser == nil || !b.initialiser.OwnAttribute(x) {
+			p.reassigned[x.Name] = true
+		}
+	}
 }
 
 // attempt runs parse, and reports false, having consumed nothing, if it fails.
@@ -166,7 +179,9 @@ func (b *block) bindTarget(x Expr) {
 	switch x := x.(type) {
 	case *Name:
 		b.bind(x.ID)
-	case *Attribute, *Index:
+	case *Attribute:
+		b.Sets = append(b.Sets, x)
+	case *Index:
 	case *Tuple:
 		b.bindTargets(x.Items)
 	case *List:

@@ -107,11 +107,11 @@ func (p *parser) assignment() Stmt {
 		return s
 	case p.accept(":"):
 		p.bindSingleTarget(x)
-		p.expression()
+		s := &Declare{Pos: pos, Target: x, Annotation: p.expression()}
 		if p.accept("=") {
-			return &Declare{pos, x, p.yieldOrExpressions()}
+			s.Value = p.yieldOrExpressions()
 		}
-		return &Declare{pos, x, nil}
+		return s
 	case p.atAny("+=", "-=", "*=", "/=", "//=", "%=", "**=", "@=", "&=", "|=", "^=", "<<=", ">>="):
 		p.bindSingleTarget(x)
 		op := p.next()

@@ -39,7 +39,7 @@ type Stmt = Node
 // Unsupported is a valid expression or statement that the tree does not describe.
 type Unsupported struct {
 	Pos
-	What string // a plural noun, such as "complex numbers"
+	What string // a plural noun, such as "coroutines"
 }
 
 // Expressions.
@@ -49,7 +49,7 @@ type (
 		Pos
 		ID string
 	}
-	// Literal is nil, or a bool, int64, *big.Int, float64 or string.
+	// Literal is nil, or a bool, int64, *big.Int, float64, complex128 or string.
 	Literal struct {
 		Pos
 		Value any
@@ -121,6 +121,11 @@ type (
 		Pos
 		Items []Expr
 	}
+	// Set is {Items}.
+	Set struct {
+		Pos
+		Items []Expr
+	}
 	// Dict is {Keys: Values}. The key of **value is nil.
 	Dict struct {
 		Pos
@@ -142,11 +147,16 @@ type (
 		Pos
 		Value Expr
 	}
-	// Comprehension is a generator expression, or a list or dict built from one. As in CPython,
+	// YieldFrom is yield from Iterable.
+	YieldFrom struct {
+		Pos
+		Iterable Expr
+	}
+	// Comprehension is a generator expression, or a list, set or dict built from one. As in CPython,
 	// it is a call of a hidden function whose one argument is the outermost iterable.
 	Comprehension struct {
 		Pos
-		Into      string    // "list", "dict", or "" for a generator expression
+		Into      string    // "list", "set", "dict", or "" for a generator expression
 		Generator *Function // yields the items, or pairs of key and value
 		Iterable  Expr
 	}
@@ -191,6 +201,7 @@ type Scope struct {
 	Locals map[string]int  // numbered from 0, parameters first
 	Outer  map[string]bool // true if declared global, false if declared nonlocal
 	Yields bool
+	Sets   []*Attribute // the attributes that it assigns to
 }
 
 // Statements.
@@ -204,7 +215,7 @@ type (
 	// Declare is an annotated Target, whose Value may be nil.
 	Declare struct {
 		Pos
-		Target, Value Expr
+		Target, Annotation, Value Expr
 	}
 	// Update is Target Op= Value.
 	Update struct {
@@ -289,4 +300,12 @@ type (
 type File struct {
 	Body []Stmt
 	Scope
+	// Reassigned has the attributes that it assigns to, other than where an object initialises itself.
+	Reassigned map[string]bool
+}
+
+// OwnAttribute reports whether x is an attribute of f's first parameter.
+func (f *Function) OwnAttribute(x *Attribute) bool {
+	object, ok := x.X.(*Name)
+	return ok && len(f.Params) > 0 && object.ID == f.Params[0].Name
 }

@@ -106,6 +106,8 @@ def tails():
     families = [("norm", ()), ("norm", (1, 2)), ("norm", (1, -2))]
     families += [("t", (df,)) for df in (-1, 1, 2.5, 29, 30, 1e4)] + [("t", (5, 1, 2))]
     families += [("chi2", (df,)) for df in (0, 1, 2, 7.5, 300, 2.1e5)]
+    families += [("gamma", (2.5,)), ("gamma", (20, 1, 0.05)), ("gamma", (-1,)), ("expon", ()), ("expon", (1, 2))]
+    families += [("lognorm", (0.5,)), ("lognorm", (2, 1, 3)), ("lognorm", (0,))]
     for name, arguments in families:
         distribution = getattr(stats, name)(*arguments)
         points = [-math.inf, -30, 0, 0.5, 1.9, 8, 1e3, math.inf]

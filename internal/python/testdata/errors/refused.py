@@ -38,7 +38,7 @@ def sample(rng):
 ---
 print(1)  ### montemesh replay
 ---
-return len({1, 2})  ### sets are not supported; use a tuple or a list
+return len({[1], 2})  ### a list cannot be a key or be in a set
 ---
 try:  ### 'try' statements are not supported
     return 1
@@ -48,7 +48,7 @@ except ValueError:
 with rng:  ### 'with' is supported only
     return 1
 ---
-return abs(1j)  ### complex numbers
+return 1j  ### the output value is a complex
 ---
 return ~(rng.random() < 0.5)  ### use 'not'
 ---
@@ -128,7 +128,7 @@ import numpy as np
 return np.zeros(3, dtype="f4")  ### dtype must be float, int or bool
 ---
 import numpy as np
-return np.array(["a"])  ### an array can hold only numbers
+return np.array([None])  ### an array can hold only numbers
 ---
 def depth():
     return 1 + depth() if rng.random() < 0.5 else 0  ### must be written as a loop
@@ -157,3 +157,39 @@ def forever():
         np.ones(100)
 X = forever()  ### this never ends
 def sample(rng): return 1
+---
+class Stack(list):  ### a class can have one base
+    pass
+def sample(rng): return len(Stack())
+---
+class Lazy:
+    def __getattr__(self, name): return 0  ### a class cannot define __getattr__
+def sample(rng): return Lazy().x
+---
+class Point:  ### must be defined at the top level
+    pass
+---
+class Point:
+    pass
+def sample(rng):
+    Point().x = 1  ### no method of model.Point sets x
+---
+class Counted:
+    made = 0
+def sample(rng):
+    Counted.made += 1  ### a sample cannot change what the module made
+---
+return list._get([1], 9)  ### type._get does not exist
+---
+return getattr([1], "_items")  ### list._items does not exist
+---
+class Forged:
+    def _get(self, i): return 1
+    def __len__(self): return 1
+def sample(rng):
+    return list(Forged())  ### 'model.Forged' object is not iterable
+---
+import numpy as np
+return np.sin(1j)  ### not supported for complex numbers
+---
+open("out.txt", "w")  ### a model cannot write a file
