@@ -81,7 +81,7 @@ linters:
             &ledger {pkg: github.com/montemesh/montemesh/internal/ledger, desc: *down},
             &audit {pkg: github.com/montemesh/montemesh/internal/audit, desc: *down}]
         home:
-          files: ["${config-path}/internal/{member,home,event,service}/**", "!$test"]
+          files: ["${config-path}/internal/{member,home,event,timeline,service}/**", "!$test"]
           deny: [*cli, *testnet, *node, *volunteer, *lead, *sched, *ledger, *audit,
             &mesh {pkg: github.com/montemesh/montemesh/internal/mesh, desc: *down}]
         protocol:

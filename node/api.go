@@ -16,6 +16,7 @@ import (
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
 	"github.com/montemesh/montemesh/internal/tally"
+	"github.com/montemesh/montemesh/internal/timeline"
 )
 
 // What a job is made of.
@@ -114,6 +115,8 @@ type Config struct {
 	WrapRunner func(Runner) Runner
 	// WrapConn, if set, wraps each of the node's TCP connections.
 	WrapConn func(net.Conn) net.Conn
+	// Clock, if set, is the clock by which the node says when it did its work.
+	Clock func() time.Time
 	// Scratch is for many short-lived nodes on one machine: the node flushes nothing to disk, and
 	// uses TCP on loopback alone.
 	Scratch bool
@@ -176,8 +179,13 @@ type Options struct {
 	// Keep, if set, receives the outputs of every sample of a finished job, in order.
 	Keep func(Kept) error `json:"-"`
 
+	// Command has the arguments of `montemesh run` that would define the job, for its report.
+	Command []string
+
 	// Events receives the run's events, one at a time, and must return quickly.
 	Events func(Event)
+
+	journal *lead.Journal
 }
 
 // NoAudit is the Options.Audit that takes every node's word.
@@ -235,15 +243,21 @@ type Peer struct {
 	Signed uint64 `json:"signed,omitempty"`
 }
 
-// Metrics measures a run.
+// Metrics measures the work behind a result, through all of the job's stages and leads.
 type Metrics struct {
-	// Occupancy is thread time spent on samples that were merged, over thread time on offer.
-	Occupancy float64 `json:"occupancy"`
+	Measures
 	// Packets counts the packets handed out.
 	Packets uint64 `json:"packets"`
 	// Replayed counts the samples that the lead's audits computed again.
 	Replayed uint64 `json:"replayed"`
 }
+
+type (
+	// Measures are occupancy, throughput, efficiency and the shares of lost time.
+	Measures = timeline.Measures
+	// Losses are shares of the thread time on offer.
+	Losses = timeline.Losses
+)
 
 // JobInfo describes a job that the swarm is running or that this home has run.
 type JobInfo = lead.Listing

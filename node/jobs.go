@@ -103,8 +103,9 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 	}
 	request := lead.Request{
 		Job: named, Terms: options.terms(before, n.config.Local), Fresh: options.Fresh, Detach: options.Detach,
-		Found: found, Events: serial(options.Events),
+		Found: found, Events: serial(options.Events), Journal: options.journal,
 	}
+	defer n.leads.Publish(named.ID, options.journal)()
 	if named.HasStages() {
 		return n.runStages(ctx, request, options)
 	}
@@ -115,6 +116,7 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 		return nil, err
 	}
 	result := n.result(outcome, began)
+	result.Metrics.Measures = options.journal.Log().Index().Measures()
 	if err := n.revisit(ctx, result, outcome, options); err != nil {
 		return nil, err
 	}

@@ -60,7 +60,7 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	n.host = &crew.Host{
 		ID: self.ID().String(), Self: self, Machine: compute.NewMachine(config.Threads),
 		FanIn: cmp.Or(config.FanIn, DefaultFanIn), WrapRunner: config.WrapRunner, Bans: member.NewBans(h, self.ID()),
-		Trust: trust.Open(h, self),
+		Trust: trust.Open(h, self), Clock: config.Clock,
 	}
 	parts := lead.Config{Host: n.host, Store: n.store, Self: self, Events: serial(config.Events)}
 	n.events = parts.Events

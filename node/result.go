@@ -28,7 +28,7 @@ func (n *Node) result(outcome *lead.Outcome, began time.Time) *Result {
 		Seed: snapshot.Job.Series[0].Seed, Samples: snapshot.Samples, Requested: snapshot.Job.Total(),
 		Digest: digest(book).String(), book: book, Resumed: outcome.Resumed, ISA: n.isa,
 		Peers: []Peer{}, Excluded: append([]string{}, figures.Excluded...), Warnings: []string{},
-		Metrics: Metrics{Occupancy: figures.Occupancy, Packets: figures.Packets, Replayed: figures.Replayed},
+		Metrics: Metrics{Packets: figures.Packets, Replayed: figures.Replayed},
 	}
 	authors := book.Ledger.Authors()
 	for _, id := range slices.Sorted(maps.Keys(authors)) {

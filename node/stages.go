@@ -96,6 +96,7 @@ func (n *Node) runStages(ctx context.Context, request lead.Request, options Opti
 		return nil, err
 	}
 	result := w.result()
+	result.Metrics.Measures = request.Journal.Log().Index().Measures()
 	if err := n.revisit(ctx, result, w.outcome, options); err != nil {
 		return nil, err
 	}
@@ -107,7 +108,7 @@ func (n *Node) runStages(ctx context.Context, request lead.Request, options Opti
 func (n *Node) verifyStages(ctx context.Context, snapshot *store.Snapshot, options Options) (*Result, error) {
 	w := n.newWalk(lead.Request{
 		Job: snapshot.Job.Root, Terms: job.Terms{Audit: options.Audit, Local: true},
-		Found: &lead.Found{Job: snapshot.Job, ByRoot: true}, Events: serial(options.Events),
+		Found: &lead.Found{Job: snapshot.Job, ByRoot: true}, Events: serial(options.Events), Journal: lead.NewJournal(nil),
 	})
 	w.started = true
 	met := false
@@ -178,7 +179,7 @@ func (w *walk) step(ctx context.Context, stage job.Job) ([]*tally.Tally, error) 
 	w.chains.begin(named)
 	request := w.request
 	request.Job, request.Events, request.Fresh = named, w.relay, request.Fresh || w.tainted[named.ID]
-	request.Found = w.find(ctx, named)
+	request.Found, request.Interim = w.find(ctx, named), !w.atResult
 	delete(w.tainted, named.ID)
 	outcome := w.caught
 	if outcome != nil && outcome.Snapshot.Job.ID == named.ID {

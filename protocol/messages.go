@@ -79,6 +79,10 @@ type (
 		Insist bool
 		// Declines, if set, says why the volunteer will not work for the job.
 		Declines string
+		// Clock is in nanoseconds on the sender's own clock, here and in the messages below. Waited is
+		// how long ago it heard of the job.
+		Clock  int64
+		Waited time.Duration
 	}
 
 	// Capacity says how much a volunteer can take, whenever that changes.
@@ -92,6 +96,18 @@ type (
 	Welcome struct {
 		// Stream sets this stream's Seals apart from any other's.
 		Stream uint64
+	}
+
+	// Prepared says that the volunteer has compiled the job, and how long that took.
+	Prepared struct {
+		Clock int64
+		Took  time.Duration
+	}
+
+	// Pool carries the latest of a relay's event log.
+	Pool struct {
+		Clock int64
+		Log   []byte
 	}
 
 	// Refer sends a volunteer on to another, which will relay for it.
@@ -121,6 +137,10 @@ type (
 		Witness uint64
 		Last    bool
 		Failure *Failure
+		// Wasted is the time of a part that was cancelled under way.
+		Wasted time.Duration
+		Thread int
+		Clock  int64
 	}
 
 	// Seal follows each run of Reports, with the signature of the sender's home on their Transcript.
@@ -212,11 +232,13 @@ type (
 		// Spare says that the submitter has the result, so that the copy may be evicted.
 		Spare   bool
 		Figures Figures
+		// Log names the job's event log, if that came among the blocks.
+		Log dagcbor.Link
 	}
 
 	// Figures are a lead's measurements, which no checkpoint holds.
 	Figures struct {
-		Occupancy, Rate   float64
+		Rate              float64
 		Threads, Workers  int
 		Packets, Replayed uint64
 		Pools             map[string]int

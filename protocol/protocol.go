@@ -76,6 +76,9 @@ var kinds = [...]reflect.Type{
 	25: reflect.TypeFor[*Want](),
 
 	30: reflect.TypeFor[*News](),
+
+	40: reflect.TypeFor[*Prepared](),
+	41: reflect.TypeFor[*Pool](),
 }
 
 var kindOf = func() map[reflect.Type]byte {

@@ -23,6 +23,8 @@ const credit = 250 * time.Millisecond
 // highest priority, equally.
 type Machine struct {
 	contended atomic.Bool // some turn is waiting
+	samples   atomic.Uint64
+	busy      atomic.Int64 // nanoseconds
 
 	mu         sync.Mutex
 	threads    int
@@ -55,6 +57,11 @@ func (m *Machine) Threads() int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.threads
+}
+
+// Computed returns the samples that the threads have computed, and the time that they have been busy.
+func (m *Machine) Computed() (samples uint64, busy time.Duration) {
+	return m.samples.Load(), time.Duration(m.busy.Load())
 }
 
 // SetThreads changes the number of threads. Those taken away hand back their packets at once.

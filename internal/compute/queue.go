@@ -44,6 +44,7 @@ type Queue struct {
 
 // A thread is a goroutine of a queue. The queue's lock guards its packet.
 type thread struct {
+	index   int
 	turn    turn
 	busyFor time.Duration // with the last part
 	runner  sim.Witnessed
@@ -82,7 +83,7 @@ func (q *Queue) Take(packet sched.Packet) (waiting int) {
 // staff starts threads for the packets that no idle one will take.
 func (q *Queue) staff() {
 	for len(q.threads) < q.size && q.idle < len(q.packets) {
-		t := &thread{turn: turn{machine: q.machine, share: q.share, granted: make(chan struct{}, 1)}}
+		t := &thread{index: len(q.threads), turn: turn{machine: q.machine, share: q.share, granted: make(chan struct{}, 1)}}
 		q.threads = append(q.threads, t)
 		q.idle++
 		q.running.Go(func() { q.work(t) })
@@ -187,6 +188,7 @@ func (q *Queue) begin(t *thread) {
 
 // compute works through the thread's packet. It has the lock, except while it waits, runs or reports.
 func (q *Queue) compute(t *thread) {
+	var wasted time.Duration
 	for span := t.progress.Next(); !span.Empty(); span = t.progress.Next() {
 		q.mu.Unlock()
 		result, err := q.run(t, span.First, span.End)
@@ -194,31 +196,38 @@ func (q *Queue) compute(t *thread) {
 		if failed := (*sim.SampleError)(nil); errors.As(err, &failed) {
 			t.progress.Fail(failed.Sample, failed)
 		} else if err != nil {
+			wasted = t.busyFor
 			break
 		} else if t.progress.Add(result, t.runner.Witness(), t.busyFor) {
-			q.report(t.progress.Report())
+			q.report(t, t.progress.Report())
 		}
 	}
 	if t.busy = false; !t.retired {
 		q.idle++
 	}
-	q.report(t.progress.Close())
+	last := t.progress.Close()
+	last.Wasted = wasted
+	q.report(t, last)
 }
 
 func (q *Queue) run(t *thread, first, end uint64) (*tally.Tally, error) {
-	if !t.turn.take(t.ctx.Done()) {
+	if t.busyFor = 0; !t.turn.take(t.ctx.Done()) {
 		return nil, t.ctx.Err()
 	}
 	before := t.turn.used()
 	result, err := t.runner.Run(t.yielding, first, end)
 	t.busyFor = t.turn.used() - before
+	if q.machine.busy.Add(int64(t.busyFor)); err == nil {
+		q.machine.samples.Add(end - first)
+	}
 	if failed := (*sim.SampleError)(nil); err != nil && t.ctx.Err() == nil && !errors.As(err, &failed) {
 		q.config.Broken(err)
 	}
 	return result, err
 }
 
-func (q *Queue) report(report sched.Report) {
+func (q *Queue) report(t *thread, report sched.Report) {
+	report.Thread = t.index
 	waiting := len(q.packets)
 	q.mu.Unlock()
 	defer q.mu.Lock()

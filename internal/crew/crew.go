@@ -22,6 +22,7 @@ import (
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/timeline"
 	"github.com/montemesh/montemesh/internal/trust"
 	"github.com/montemesh/montemesh/protocol"
 )
@@ -38,7 +39,9 @@ type Host struct {
 	FanIn   int
 	// WrapRunner, if set, wraps each runner.
 	WrapRunner func(sim.Runner) sim.Runner
-	Desk       Desk
+	// Clock, if set, is the one that stamps this node's messages.
+	Clock func() time.Time
+	Desk  Desk
 	// Bans keeps out the members that this home has caught.
 	Bans *member.Bans
 	// Trust says whose native programs may run.
@@ -58,6 +61,8 @@ type Task struct {
 	// Submission is nil for a job that stays on this machine.
 	Submission *board.Submission
 	Events     event.Sink
+	// Log is where a lead records the job.
+	Log *timeline.Recorder
 }
 
 // Config returns the task's choices as the scheduler takes them.
@@ -146,6 +151,9 @@ type Crew struct {
 	hasRejected bool
 	afterwards  []func() // what waits for the lock to be released
 	packets     uint64
+	log         *timeline.Recorder
+	surveyed    time.Duration
+	paused      bool
 	timer       *time.Timer
 	alarm       time.Duration // when the timer goes off, or 0
 	ended       bool          // done is closed
@@ -177,7 +185,7 @@ func (h *Host) Lead(task Task, book *store.Book, foreign *Foreign) *Crew {
 // muster completes a crew that has what is particular to a lead or a relay, and starts it.
 func (h *Host) muster(task Task, c *Crew) *Crew {
 	c.host, c.task, c.start, c.done = h, task, time.Now(), make(chan struct{})
-	c.remotes, c.refusals = map[string]*remote{}, map[string]string{}
+	c.log, c.remotes, c.refusals = task.recorder(), map[string]*remote{}, map[string]string{}
 	c.met, c.shunned = map[string]mesh.Peer{}, map[string]*protocol.Bye{}
 	c.handle(func(now time.Duration) {
 		c.timer = time.AfterFunc(time.Hour, func() { c.handle(c.tick) })
@@ -186,6 +194,7 @@ func (h *Host) muster(task Task, c *Crew) *Crew {
 			Resized: func() { c.handle(c.joinOwn) },
 			Broken:  func(err error) { c.handle(func(time.Duration) { c.end(err) }) },
 		})
+		c.logOwn(now)
 		c.joinOwn(now)
 	})
 	return c
@@ -227,7 +236,7 @@ func (c *Crew) step(apply func(now time.Duration)) (chores []func()) {
 // act carries out the scheduler's actions, and reports whether they have given it more to do.
 func (c *Crew) act(now time.Duration) (again bool) {
 	if c.relay != nil {
-		c.relay.report(now)
+		c.reportAbove(now)
 	}
 	var dropped []sched.Report
 	var verdicts []sched.Convict
@@ -264,10 +273,11 @@ func (c *Crew) act(now time.Duration) (again bool) {
 func (c *Crew) tick(now time.Duration) {
 	c.alarm = 0
 	c.scheduler.Tick(now)
+	c.survey(now)
 }
 
 func (c *Crew) joinOwn(now time.Duration) {
-	c.scheduler.Join(now, sched.Worker{ID: c.host.ID, Threads: c.host.Machine.Threads(), Local: true})
+	c.join(now, sched.Worker{ID: c.host.ID, Threads: c.host.Machine.Threads(), Local: true})
 }
 
 func (c *Crew) reportOwn(now time.Duration, report sched.Report) {
@@ -276,7 +286,7 @@ func (c *Crew) reportOwn(now time.Duration, report sched.Report) {
 			c.seals.own.Samples += part.Len()
 		}
 	}
-	if err := c.scheduler.Report(now, c.host.ID, report); err != nil {
+	if err := c.merge(now, c.host.ID, report, c.at(now)); err != nil {
 		c.end(fmt.Errorf("this machine's runner returned an impossible result: %w", err))
 	}
 }
@@ -284,6 +294,7 @@ func (c *Crew) reportOwn(now time.Duration, report sched.Report) {
 func (c *Crew) end(err error) {
 	if !c.ended {
 		c.ended, c.err = true, err
+		c.log = Task{}.recorder() // the job's may pass to its next stage before this crew is dismissed
 		close(c.done)
 		if c.relay != nil {
 			c.relay.above.Broken(err)
@@ -326,7 +337,7 @@ func (c *Crew) Inspect(look func(protocol.Figures)) {
 	defer c.mu.Unlock()
 	stats := c.scheduler.Stats(time.Since(c.start))
 	look(protocol.Figures{
-		Occupancy: stats.Occupancy, Rate: stats.Rate, Threads: stats.Threads, Workers: stats.Workers,
+		Rate: stats.Rate, Threads: stats.Threads, Workers: stats.Workers,
 		Packets: c.packets, Replayed: stats.Replayed, Pools: stats.Pools, Excluded: stats.Excluded,
 	})
 }

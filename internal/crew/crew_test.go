@@ -93,7 +93,7 @@ func FuzzVolunteer(f *testing.F) {
 		})
 		_ = c.listen(stranger)
 		stranger.conn.Close()
-		c.handle(func(now time.Duration) { c.leave(now, stranger) })
+		c.handle(func(now time.Duration) { c.leave(now, stranger, 0) })
 		host.Machine.SetThreads(1)
 		<-c.Done()
 		check(t, c.Err())

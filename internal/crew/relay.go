@@ -23,6 +23,7 @@ type relay struct {
 	above    Above
 	held     int // packets from above
 	capacity protocol.Capacity
+	logged   time.Duration // when its log last went above
 }
 
 // Relay starts a crew that leads the packets it takes in a pool, and reports merged parts above.
@@ -51,7 +52,8 @@ func (c *Crew) Trace(wrong ledger.Range) {
 	c.handle(func(time.Duration) { c.relay.Trace(wrong) })
 }
 
-func (r *relay) report(now time.Duration) {
+func (c *Crew) reportAbove(now time.Duration) {
+	r := c.relay
 	if account, ok := r.Accounts(); ok {
 		r.above.Send(accountMessage(account))
 	}
@@ -59,8 +61,10 @@ func (r *relay) report(now time.Duration) {
 		if report.Last {
 			r.held--
 		}
+		c.sendPoolLog(now, r.held == 0)
 		r.above.Report(report, r.held/2)
 	}
+	c.sendPoolLog(now, false)
 	threads, pool := r.Capacity()
 	if capacity := (protocol.Capacity{Threads: threads, Pool: pool, CanRelay: true}); capacity != r.capacity {
 		r.capacity = capacity

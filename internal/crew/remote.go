@@ -14,6 +14,7 @@ import (
 	"github.com/montemesh/montemesh/internal/match"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/sched"
+	"github.com/montemesh/montemesh/internal/timeline"
 	"github.com/montemesh/montemesh/protocol"
 )
 
@@ -28,6 +29,9 @@ type remote struct {
 	stream uint64
 	conn   *protocol.Conn
 	unsent []protocol.Message
+
+	capacity protocol.Capacity
+	skew     timeline.Skew
 }
 
 func (r *remote) worker(capacity protocol.Capacity) sched.Worker {
@@ -55,12 +59,13 @@ func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello)
 		return
 	}
 	var fault *faultError
-	if err := c.listen(r); errors.As(err, &fault) {
+	err := c.listen(r)
+	if errors.As(err, &fault) {
 		c.refuse(r, fault, true)
 	}
 	c.handle(func(now time.Duration) {
 		if c.remotes[r.id] == r {
-			c.leave(now, r)
+			c.leave(now, r, endingOf(err))
 		}
 	})
 }
@@ -72,7 +77,7 @@ func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
 		return false
 	}
 	if old := c.remotes[r.id]; old != nil {
-		c.leave(now, old)
+		c.leave(now, old, timeline.Lost)
 	}
 	if !c.makeRoom(now, r) {
 		return false
@@ -87,7 +92,9 @@ func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
 	for _, m := range append(protocol.Blocks(c.task.Program.Job.Blocks), &protocol.Welcome{Stream: r.stream}) {
 		c.send(r.id, m)
 	}
-	c.scheduler.Join(now, r.worker(hello.Capacity))
+	c.logArrival(now, r, hello)
+	r.capacity = hello.Capacity
+	c.join(now, r.worker(r.capacity))
 	return true
 }
 
@@ -100,13 +107,14 @@ func (c *Crew) makeRoom(now time.Duration, newcomer *remote) bool {
 	if lowest.rank >= newcomer.rank {
 		return false
 	}
-	c.leave(now, lowest)
+	c.leave(now, lowest, timeline.Left)
 	lowest.conn.End(&protocol.Bye{Reason: protocol.Absent, Text: "a node that ranks higher took its place"})
 	return true
 }
 
-func (c *Crew) leave(now time.Duration, r *remote) {
+func (c *Crew) leave(now time.Duration, r *remote, ending timeline.Ending) {
 	delete(c.remotes, r.id)
+	c.log.Leave(c.at(now), r.id, ending)
 	c.scheduler.Leave(now, r.id)
 }
 
@@ -182,7 +190,7 @@ func (c *Crew) eventOf(r *remote, m protocol.Message) func(now time.Duration) er
 			if err != nil {
 				return err
 			}
-			return c.scheduler.Report(now, r.id, report)
+			return c.merge(now, r.id, report, r.skew.Correct(m.Clock, c.at(now)))
 		}
 	case *protocol.Seal:
 		seal := r.sealOf(m)
@@ -194,7 +202,8 @@ func (c *Crew) eventOf(r *remote, m protocol.Message) func(now time.Duration) er
 		}
 	case *protocol.Capacity:
 		return func(now time.Duration) error {
-			c.scheduler.Join(now, r.worker(*m))
+			r.capacity = *m
+			c.join(now, r.worker(*m))
 			return nil
 		}
 	case *protocol.Account:
@@ -208,6 +217,9 @@ func (c *Crew) eventOf(r *remote, m protocol.Message) func(now time.Duration) er
 			c.scheduler.Alive(now, r.id)
 			return nil
 		}
+	}
+	if apply := c.logEvent(r, m); apply != nil {
+		return apply
 	}
 	return func(time.Duration) error { return fmt.Errorf("it sent a %T, which no volunteer does", m) }
 }

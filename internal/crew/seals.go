@@ -9,6 +9,7 @@ import (
 
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/timeline"
 	"github.com/montemesh/montemesh/protocol"
 )
 
@@ -54,6 +55,7 @@ func (c *Crew) RecordSeals() {
 	for _, forged := range s.book.AddSeals(fresh) {
 		c.warn("the job goes on without %s: %v", forged.Author, errForged)
 		c.scheduler.Leave(time.Since(c.start), forged.Author)
+		c.log.Leave(time.Now(), forged.Author, timeline.Refused)
 		c.shun(forged.Author, protocol.Refusal(errForged))
 	}
 }

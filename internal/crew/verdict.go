@@ -18,7 +18,7 @@ import (
 func (c *Crew) convict(now time.Duration, verdict sched.Convict) {
 	peer := c.met[verdict.Worker]
 	evidence := fmt.Sprintf("its result for %s differs from a replay", c.describe(verdict.Range))
-	if !verdict.Excluded {
+	if c.log.Discredit(c.at(now), verdict.Worker, verdict.Excluded); !verdict.Excluded {
 		c.send(verdict.Worker, &protocol.Trace{First: verdict.Range.First, End: verdict.Range.End})
 		c.warn("computing the work of the relay %s again, while it looks for a liar in its pool: %s", board.NameOf(peer), evidence)
 		return
@@ -38,6 +38,7 @@ func (c *Crew) convict(now time.Duration, verdict sched.Convict) {
 	for _, id := range slices.Sorted(maps.Keys(c.met)) {
 		if c.met[id].Member.ID == home && id != verdict.Worker {
 			c.scheduler.Exclude(now, id)
+			c.log.Discredit(c.at(now), id, true)
 			c.shun(id, bye)
 		}
 	}

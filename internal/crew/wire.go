@@ -22,6 +22,7 @@ func ParsePacket(m *protocol.Assign) sched.Packet {
 // ReportMessage returns a report as it goes on the wire.
 func ReportMessage(r sched.Report) *protocol.Report {
 	m := &protocol.Report{Packet: r.Packet, Busy: r.Busy, Witness: r.Witness, Last: r.Last, Parts: make([]protocol.Part, len(r.Parts))}
+	m.Thread, m.Wasted = r.Thread, r.Wasted
 	for i, part := range r.Parts {
 		m.Parts[i] = protocol.Part{First: part.First, End: part.End}
 		m.Parts[i].Tally, _ = part.Tally.MarshalBinary() // it never fails
@@ -34,6 +35,7 @@ func ReportMessage(r sched.Report) *protocol.Report {
 
 func parseReport(m *protocol.Report) (sched.Report, error) {
 	r := sched.Report{Packet: m.Packet, Busy: m.Busy, Witness: m.Witness, Last: m.Last, Parts: make([]ledger.Part, len(m.Parts))}
+	r.Thread, r.Wasted = m.Thread, m.Wasted
 	for i, part := range m.Parts {
 		decoded, err := tally.Decode(part.Tally)
 		if err != nil {

@@ -33,16 +33,25 @@ func (s *Service) newFeed(conn *protocol.Conn) *feed {
 func (f *feed) send(snapshot *store.Snapshot, saved protocol.Saved) {
 	var fresh []dagcbor.Block
 	sent := map[cid.Cid]bool{}
-	for _, block := range snapshot.Blocks() {
+	for _, block := range withLog(snapshot) {
 		if sent[block.CID] = true; !f.sent[block.CID] {
 			fresh = append(fresh, block)
 		}
 	}
 	f.sent, saved.Checkpoint = sent, dagcbor.Link{Cid: snapshot.ID}
+	saved.Log = dagcbor.Link{Cid: snapshot.Log.CID}
 	if saved.Signature = snapshot.Signature; saved.Signature == nil {
 		saved.Signature = f.self.Sign(signedCheckpoint, snapshot.ID.Bytes())
 	}
 	f.conn.Send(append(protocol.Blocks(fresh), &saved)...)
+}
+
+// withLog returns the blocks of a checkpoint and of its log.
+func withLog(snapshot *store.Snapshot) []dagcbor.Block {
+	if !snapshot.Log.CID.Defined() {
+		return snapshot.Blocks()
+	}
+	return append(snapshot.Blocks(), snapshot.Log)
 }
 
 // next returns the next message but for blocks.
@@ -65,8 +74,11 @@ func (f *feed) open(saved *protocol.Saved, want cid.Cid, known *job.Named) (*sto
 	if snapshot.Job.ID != want {
 		return nil, crew.Foreign{}, fmt.Errorf("checkpoint %s is of another job than %s", snapshot.ID, want)
 	}
+	if data, sent := f.received[saved.Log.Cid]; sent {
+		snapshot.Log = dagcbor.Block{CID: saved.Log.Cid, Data: data}
+	}
 	clear(f.received)
-	for _, block := range snapshot.Blocks() {
+	for _, block := range withLog(snapshot) {
 		f.received[block.CID] = block.Data
 	}
 	snapshot.Signature = saved.Signature

@@ -127,8 +127,10 @@ func (r *run) keep(lead *leadStream, saved *protocol.Saved) error {
 	if first {
 		r.job = snapshot.Job
 	}
-	r.latest, r.from = snapshot, foreign.From
+	r.latest, r.from, r.compiled = snapshot, foreign.From, time.Time{}
+	r.journal.follow(snapshot, time.Now(), true)
 	r.term, r.rank, r.figures = max(r.term, saved.Term), min(max(saved.Rank, 0), lastRank), saved.Figures
+	r.showLatest()
 	state := store.Running
 	if snapshot.Final {
 		state = store.Finished
@@ -211,7 +213,9 @@ func (s *Service) serveHold(from mesh.Peer, conn *protocol.Conn) {
 }
 
 func (s *Service) held(submission *board.Submission) *run {
-	return &run{Service: s, holder: true, Task: crew.Task{Terms: submission.Terms, Submission: submission, Events: s.Events}}
+	journal := NewJournal(nil)
+	task := crew.Task{Terms: submission.Terms, Submission: submission, Events: journal.noting(s.Events), Log: journal.recorder}
+	return &run{Service: s, holder: true, journal: journal, Task: task}
 }
 
 // hold attends a job that no user here waits for. It reports whether it has begun to.
@@ -222,6 +226,7 @@ func (s *Service) hold(r *run, lead *leadStream) bool {
 	}
 	ok = s.spawn(func() {
 		defer release()
+		defer s.Publish(r.Submission.Job.Cid, r.journal)()
 		state := store.Running
 		if lead == nil {
 			// The job may have ended long ago, which only its last holders would know.

@@ -96,6 +96,13 @@ func (s *Service) offers(ctx context.Context) []board.Offer {
 
 // Cancel ends the running submissions of the job that a CID stands for, as far as this home may.
 func (s *Service) Cancel(ctx context.Context, id cid.Cid) error {
+	if journal := s.Journal(id); journal != nil {
+		// A job that is not on the board, or is there only a stage at a time, ends by its submitter's word.
+		if outcome := journal.Look(); outcome != nil && (outcome.local || outcome.Snapshot.Job.ID != id && journal.Leading()) {
+			journal.cancelled.Store(true)
+			return nil
+		}
+	}
 	running := map[cid.Cid]*board.Submission{}
 	for _, o := range s.offers(ctx) {
 		if o.Submission.Job.Cid == id {

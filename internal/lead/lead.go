@@ -12,6 +12,7 @@ import (
 	"github.com/montemesh/montemesh/internal/crew"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/timeline"
 	"github.com/montemesh/montemesh/protocol"
 )
 
@@ -36,6 +37,10 @@ type leading struct {
 	own    uint64 // the samples that it began with, other than by adoption
 	// earlier is the figures of the lead that finished the job, if this one only audits it.
 	earlier *protocol.Figures
+
+	paused   bool
+	clearing bool  // the next checkpoint is its last
+	traced   []int // the outputs whose estimates are logged
 }
 
 // lead leads the job until it ends or the context does. If it meets a lead that outranks it, the
@@ -67,6 +72,8 @@ func (r *run) startLeading() (*leading, error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
+	r.openLog()
+	r.interim = r.job.Root != nil && (r.interim || !r.awaited)
 	l := &leading{run: r, book: store.NewBook(r.job)}
 	if r.trusted != nil {
 		l.book = r.trusted.Book()
@@ -81,6 +88,8 @@ func (r *run) startLeading() (*leading, error) {
 		l.earlier, r.latest = new(r.figures), r.latest.Book().Snapshot(false)
 	}
 	l.crew = r.Host.Lead(r.Task, l.book, foreign)
+	l.obey(r.journal.Paused())
+	l.showBook()
 	r.term++
 	return l, nil
 }
@@ -131,7 +140,10 @@ func (l *leading) supervise(ctx context.Context) (store.State, *leadStream) {
 		if state := l.interrupted(ctx); state != store.Running {
 			return state, nil
 		}
-		if !l.report() {
+		if paused := l.journal.Paused(); paused != l.paused {
+			l.obey(paused)
+		}
+		if !l.report() || l.paused {
 			staffedAt = time.Now()
 		} else if !staffedAt.IsZero() && time.Since(staffedAt) > lonely {
 			staffedAt = time.Time{}
@@ -158,6 +170,7 @@ func (l *leading) measured(own protocol.Figures) protocol.Figures {
 func (l *leading) report() (needsThreads bool) {
 	var progress event.Progress
 	l.crew.Inspect(func(figures protocol.Figures) {
+		l.logEstimate()
 		needsThreads = figures.Threads == 0 && l.book.Ledger.Samples() < l.job.Total()
 		if l.figures = l.measured(figures); l.awaited {
 			progress = l.progressOf(l.book)
@@ -194,11 +207,15 @@ func (l *leading) record(state store.State) (saved bool, copied func() bool) {
 			l.book.Trim()
 		}
 		l.crew.RecordSeals()
+		l.logEstimate()
 		l.figures, l.latest, l.from = l.measured(figures), l.book.Snapshot(state == store.Finished), l.crew.Unaudited()
 		if l.crew.HasRejected() {
 			l.resumed = min(l.resumed, l.own)
 		}
 	})
+	if l.latest = l.logged(l.latest, state); l.clearing {
+		l.showLatest()
+	}
 	if l.from == "" {
 		l.trusted = l.latest
 	}
@@ -215,6 +232,8 @@ func (l *leading) finish(state store.State) {
 	if l.abandoned = state == store.Stopped && l.awaited && l.owned(); state == store.Stopped && !l.abandoned {
 		state = store.Running
 	}
+	l.clearing = true
+	l.Log.Enter(time.Now(), timeline.State{Stage: timeline.Clear, Phase: timeline.Active})
 	reason := map[store.State]protocol.Reason{
 		store.Running: protocol.Leaving, store.Finished: protocol.Finished, store.Failed: protocol.Failed,
 		store.Stopped: protocol.Cancelled, store.Cancelled: protocol.Cancelled,

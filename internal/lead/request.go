@@ -40,6 +40,9 @@ type Request struct {
 	// Found is what Find knows of the job, if the request resumes it.
 	Found  *Found
 	Events event.Sink
+	// Journal gets the job's log. Interim marks a stage whose tallies are not the estimates asked for.
+	Journal *Journal
+	Interim bool
 }
 
 // An Outcome is where a request left its job.
@@ -51,10 +54,12 @@ type Outcome struct {
 	// Program is what Run ran.
 	Program *compute.Program
 	Figures protocol.Figures
+	Interim bool // as in Request
 	// Resumed counts the samples that were not computed for this request.
 	Resumed uint64
 	// Replayed counts those that Verify computed again.
 	Replayed uint64
+	local    bool // the job has no submission
 	// Credits says whose signatures Verify found to cover which author's samples.
 	Credits map[string]store.Credit
 }
@@ -81,6 +86,8 @@ func (s *Service) Run(ctx context.Context, request Request) (*Outcome, error) {
 	}
 	defer release()
 
+	r.journal.follow(r.latest, r.began, false)
+	r.showLatest()
 	state, stored := store.Finished, r.trusted.Final
 	if !stored {
 		_ = r.save(store.Running, false) // it warns
@@ -89,7 +96,14 @@ func (s *Service) Run(ctx context.Context, request Request) (*Outcome, error) {
 	if !stored {
 		state, err = r.pursue(ctx, request.Detach)
 	}
-	return &Outcome{State: state, Snapshot: r.latest, Points: r.points, Program: r.Program, Figures: r.figures, Resumed: r.resumed}, err
+	return r.outcome(state), err
+}
+
+func (r *run) outcome(state store.State) *Outcome {
+	return &Outcome{
+		State: state, Snapshot: r.latest, Points: r.points, Program: r.Program, Figures: r.figures, Resumed: r.resumed,
+		Interim: r.interim, local: r.Submission == nil,
+	}
 }
 
 // leftRunning reports whether this home made the same request before, and never saw it end. The
@@ -102,8 +116,8 @@ func (s *Service) leftRunning(request Request) bool {
 
 // prepare compiles the job, gathers its stored work and decides under which submission it runs.
 func (s *Service) prepare(request Request) (r *run, err error) {
-	r = &run{Service: s, job: request.Job, awaited: true, began: time.Now()}
-	r.Task = crew.Task{Terms: request.Terms, Events: request.Events}
+	r = &run{Service: s, job: request.Job, awaited: true, began: time.Now(), journal: request.Journal, interim: request.Interim}
+	r.Task = crew.Task{Terms: request.Terms, Events: r.journal.noting(request.Events), Log: r.journal.recorder}
 	site, err := s.siteOf(request)
 	if err != nil {
 		return nil, err
@@ -117,6 +131,7 @@ func (s *Service) prepare(request Request) (r *run, err error) {
 	if err := r.Validate(); err != nil {
 		return nil, err
 	}
+	r.compiled = time.Now()
 	r.gather(request)
 	found := request.Found
 	switch local := s.Link == nil || r.Terms.Local; {
@@ -188,6 +203,9 @@ func (r *run) gather(request Request) {
 			r.learn(crew.Foreign{Snapshot: book.Snapshot(false), From: found.From})
 		}
 	}
+	if found := request.Found; found != nil && found.Snapshot != nil && found.Job.ID != r.job.ID {
+		r.journal.keepCommand(found.Snapshot)
+	}
 	r.resumed = r.latest.Samples
 }
 
@@ -208,10 +226,10 @@ func (r *run) pursue(ctx context.Context, detach bool) (state store.State, err e
 		state, err = r.attend(ctx, lead)
 	}
 	switch {
-	case state == store.Cancelled:
+	case state == store.Cancelled && !r.journal.cancelled.Load():
 		_ = r.save(state, true) // it warns
-	case state != store.Stopped || r.Submission == nil:
-	case r.submitted || r.abandoned:
+	case state != store.Stopped && state != store.Cancelled || r.Submission == nil:
+	case r.submitted || r.abandoned || state == store.Cancelled:
 		_ = r.save(state, true) // it warns
 		limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTime)
 		defer cancel()
@@ -224,6 +242,7 @@ func (r *run) pursue(ctx context.Context, detach bool) (state store.State, err e
 
 // detach returns once another member holds the job and has been asked to lead it.
 func (r *run) detach(ctx context.Context) (store.State, error) {
+	r.latest = r.journal.attach(r.latest, true)
 	copies := r.newFollowers(func(crew.Foreign) {})
 	search, giveUp := context.WithTimeout(ctx, detachTime+chunkTime*time.Duration(len(r.job.Chunks())))
 	defer giveUp()

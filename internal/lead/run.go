@@ -38,6 +38,11 @@ type run struct {
 	resumed uint64
 	began   time.Time
 
+	journal *Journal
+	// compiled is when the program was ready, until the run first leads or follows.
+	compiled time.Time
+	interim  bool // as in Request
+
 	// abandoned says that the submitter stopped the job while it led.
 	abandoned  bool
 	saveFailed bool
@@ -85,7 +90,7 @@ func (r *run) attend(ctx context.Context, lead *leadStream) (state store.State, 
 // interrupted is the state of a job whose run must stop, or Running.
 func (r *run) interrupted(ctx context.Context) store.State {
 	switch {
-	case r.Submission != nil && r.Board.Ended(r.Submission):
+	case r.journal.cancelled.Load() || r.Submission != nil && r.Board.Ended(r.Submission):
 		return store.Cancelled
 	case ctx.Err() != nil:
 		return store.Stopped

@@ -57,13 +57,14 @@ type Service struct {
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
-	mu   sync.Mutex
-	runs map[cid.Cid]*run // by submission
+	mu       sync.Mutex
+	runs     map[cid.Cid]*run     // by submission
+	journals map[cid.Cid]*Journal // by job
 }
 
 // Start sets the service's handlers on a mesh that has yet to open.
 func Start(config Config) *Service {
-	s := &Service{Config: config, runs: map[cid.Cid]*run{}}
+	s := &Service{Config: config, runs: map[cid.Cid]*run{}, journals: map[cid.Cid]*Journal{}}
 	s.ctx, s.stop = context.WithCancel(context.Background())
 	if s.Link != nil {
 		s.Link.Handle(protocol.Work, protocol.Pulse, s.Host.Desk.Serve)

@@ -68,6 +68,10 @@ type Report struct {
 	Last bool
 	// Failure is set when a sample of the packet failed.
 	Failure *Failure
+	// Thread is the one that made the report, and Wasted its time on a part that was cancelled.
+	// They are for the driver's accounts.
+	Thread int
+	Wasted time.Duration
 }
 
 func (r *Report) full() bool {

@@ -22,6 +22,7 @@ const (
 // means that no honest worker could have sent the report; it was ignored, and the worker should go.
 func (s *Scheduler) Report(now time.Duration, id string, report Report) error {
 	s.Alive(now, id)
+	s.spent = Spent{}
 	w := s.workers[id]
 	if w == nil || w.open[report.Packet] == nil {
 		return nil
@@ -83,6 +84,14 @@ func (s *Scheduler) advance(p *packet, report Report) {
 	p.busy += busy
 	s.measure(p, done.Len(), busy)
 
+	switch {
+	case p.check != nil:
+		s.spent.Audit = busy
+	case !p.whole:
+		s.spent.Duplicate = busy
+	case done.End == p.End || report.Last:
+		s.spent.Duplicate, p.settled = p.busy, true
+	}
 	if !p.whole {
 		s.record(w, report.Parts, busy)
 		return
@@ -122,7 +131,11 @@ func (s *Scheduler) record(w *worker, parts []ledger.Part, busy time.Duration) {
 		if added == 0 {
 			continue
 		}
-		s.meter.credit(w.ID, added, float64(busy)*float64(added)/float64(samples))
+		useful := float64(busy) * float64(added) / float64(samples)
+		s.meter.credit(w.ID, added, useful)
+		s.spent.Samples += added
+		s.spent.Useful += time.Duration(useful)
+		s.spent.Duplicate -= time.Duration(useful)
 		if !w.Local {
 			s.audit(w, part)
 		}
@@ -137,6 +150,9 @@ func (s *Scheduler) close(p *packet, voluntary bool) {
 		w.pause = 0
 	case !p.rest.Empty() && voluntary:
 		w.leaveAlone(s.now, refusalPause)
+	}
+	if p.whole && p.check == nil && !p.settled {
+		s.spent.Duplicate = p.busy
 	}
 	s.disown(p)
 	s.dequeue(p)

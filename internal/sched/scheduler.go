@@ -41,6 +41,7 @@ type Scheduler struct {
 	lastPacket uint64
 	swept      time.Duration
 	meter      meter
+	spent      Spent
 	actions    []Action
 }
 

@@ -1,6 +1,7 @@
 package sched
 
 import (
+	"iter"
 	"maps"
 	"time"
 )
@@ -44,6 +45,31 @@ func (s *Scheduler) Stats(now time.Duration) Stats {
 		stats.Rate = m.total.samples / (now - m.start).Seconds()
 	}
 	return stats
+}
+
+// Spent says what became of some thread time.
+type Spent struct {
+	// Useful brought the Samples that were merged, and Duplicate those that did not count.
+	Useful, Duplicate, Audit time.Duration
+	Samples                  uint64
+}
+
+// Spent returns what the last Report settled. A packet of N-out-of-M is settled when it ends.
+func (s *Scheduler) Spent() Spent { return s.spent }
+
+// Running yields each worker, and how many packets it is thought to be computing.
+func (s *Scheduler) Running() iter.Seq2[string, int] {
+	return func(yield func(string, int) bool) {
+		for _, w := range s.order {
+			packets := len(w.running())
+			if w.quiet {
+				packets = 0
+			}
+			if !yield(w.ID, packets) {
+				return
+			}
+		}
+	}
 }
 
 // A meter adds up thread time, in nanoseconds.

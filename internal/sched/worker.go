@@ -98,6 +98,8 @@ type packet struct {
 	whole bool
 	parts []ledger.Part
 	check *check
+	// settled says that Spent has accounted for its time.
+	settled bool
 }
 
 // due is what has to be computed elsewhere if the packet is lost.

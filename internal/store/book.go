@@ -73,6 +73,8 @@ type Snapshot struct {
 	ID cid.Cid
 	// Signature is that of the home that made the checkpoint, or nil if this one did.
 	Signature []byte
+	// Log, unless it is zero, is the job's event log. It travels with the checkpoint, and is no part of it.
+	Log dagcbor.Block
 	// own is the ledger's pages and, last, the checkpoint itself.
 	own []dagcbor.Block
 	// book is only ever cloned, which is far quicker than reading the pages again.

@@ -73,6 +73,7 @@ type Record struct {
 	Signature []byte
 	// Receipt is the latest final checkpoint, which outlasts an unfinished second run.
 	Receipt dagcbor.Link
+	Log     dagcbor.Link
 	Pruned  int
 }
 
@@ -115,6 +116,9 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 	if known && r.State == Running && !r.Spare && r.Done < snapshot.Samples && !snapshot.Final {
 		fresh = snapshot.own
 	}
+	if log := snapshot.Log; log.CID.Defined() {
+		r.Log, fresh = dagcbor.Link{Cid: log.CID}, append(slices.Clip(fresh), log)
+	}
 	r.Status, r.Model = status, snapshot.Job.Series[0].Model.File
 	r.Signature, r.Root = snapshot.Signature, snapshot.Job.RootID()
 	r.Done, r.Total, r.Saved = snapshot.Samples, snapshot.Job.Total(), time.Now().UnixNano()
@@ -127,7 +131,11 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 			return err
 		}
 	}
-	if err := s.home.Hold(r.keep(r.holding(), snapshot.Job, r.Recent...), fresh...); err != nil {
+	holding := r.keep(r.holding(), snapshot.Job, r.Recent...)
+	if r.Log.Defined() {
+		holding.Blocks = append(holding.Blocks, r.Log.Cid)
+	}
+	if err := s.home.Hold(holding, fresh...); err != nil {
 		return err
 	}
 	if snapshot.Final {
@@ -203,6 +211,9 @@ func (s *Store) Latest(r Record, known *job.Named) (*Book, *Snapshot, error) {
 		if err == nil {
 			if len(r.Recent) > 0 && id == r.Recent[0].id() {
 				snapshot.Signature = r.Signature
+			}
+			if data, err := s.Get(r.Log.Cid); err == nil {
+				snapshot.Log = dagcbor.Block{CID: r.Log.Cid, Data: data}
 			}
 			return book, snapshot, damage
 		}

@@ -34,6 +34,7 @@ const (
 type session struct {
 	*Volunteer
 	offer board.Offer
+	heard time.Time
 	stop  context.CancelFunc
 	ended chan error // has room for the first reason
 
@@ -125,6 +126,7 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 	}
 	defer context.AfterFunc(ctx, conn.Abort)()
 	hello := &protocol.Hello{Submission: dagcbor.Link{Cid: s.offer.Submission.ID}, Capacity: s.capacity(), Insist: insist}
+	hello.Clock, hello.Waited = s.Host.Stamp(), time.Since(s.heard)
 	if err := s.Accepts(s.offer.Submission); err != nil {
 		refusal := protocol.Refusal(err)
 		hello.Declines = refusal.Text
@@ -143,6 +145,7 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 		s.Link.Hangup(conn)
 		return nil, err
 	}
+	welcomed := time.Now()
 	if errors.Is(s.Depot.Fill(s.offer.Submission, blocks), depot.ErrMissing) { // Load names any other fault
 		s.Link.Hangup(conn)
 		return nil, &dataError{depot.ErrMissing, blocks, to.ID}
@@ -162,6 +165,7 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 		return nil, bye
 	}
 	conn.SealWith(s.Host.Sealer(named, welcome))
+	conn.Send(&protocol.Prepared{Clock: s.Host.Stamp(), Took: time.Since(welcomed)})
 	s.above, s.conn = to.ID, conn
 	s.task = crew.Task{Program: program, Terms: s.offer.Submission.Terms, Submission: s.offer.Submission, Events: s.Events}
 	return nil, nil

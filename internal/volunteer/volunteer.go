@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/ipfs/go-cid"
@@ -164,7 +165,7 @@ func (v *Volunteer) reconcile(ctx context.Context) {
 
 func (v *Volunteer) begin(ctx context.Context, o board.Offer) {
 	ctx, stop := context.WithCancel(ctx)
-	s := &session{Volunteer: v, offer: o, stop: stop, ended: make(chan error, 1)}
+	s := &session{Volunteer: v, offer: o, heard: time.Now(), stop: stop, ended: make(chan error, 1)}
 	v.sessions[o.Submission.ID] = s
 	v.running.Go(func() {
 		defer stop()

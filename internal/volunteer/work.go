@@ -94,7 +94,9 @@ func (s *session) report(report sched.Report, waiting int) {
 	for _, part := range report.Parts {
 		s.samples.Add(part.Len())
 	}
-	s.conn.SendLazily(crew.ReportMessage(report), waiting)
+	m := crew.ReportMessage(report)
+	m.Clock = s.Host.Stamp()
+	s.conn.SendLazily(m, waiting)
 }
 
 func (s *session) resized() {

@@ -1,0 +1,261 @@
+package lead
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/ipfs/go-cid"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
+	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/timeline"
+	"github.com/montemesh/montemesh/protocol"
+)
+
+const (
+	// A log is saved again when the job has grown a tenth older, or after longestLogGap.
+	longestLogGap = time.Minute
+	// tracedOutputs is how many outputs have their estimates logged.
+	tracedOutputs = 12
+)
+
+// A Journal is a job's event log, and its user's hold on the job. It outlasts the stages of a study,
+// and a node's turns at leading and following. Goroutines may share it.
+type Journal struct {
+	recorder  *timeline.Recorder
+	paused    atomic.Bool
+	cancelled atomic.Bool
+
+	mu      sync.Mutex
+	command []string
+	// block is the log as it was last saved or received, at the time encoded.
+	block   dagcbor.Block
+	encoded time.Time
+	// led says that the recorder has the latest of the log, and leading that it is being written.
+	led, leading bool
+	look         func() *Outcome
+}
+
+// NewJournal returns the journal of a job that starts now. Command is as in timeline.Log.
+func NewJournal(command []string) *Journal {
+	j := &Journal{recorder: timeline.NewRecorder(time.Now()), command: command}
+	j.recorder.SetCommand(command)
+	return j
+}
+
+// Log returns the log as it stands.
+func (j *Journal) Log() *timeline.Log {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if log := j.inherited(); log != nil {
+		return log
+	}
+	return j.recorder.Log(time.Now())
+}
+
+// inherited returns another lead's log, if that is the latest.
+func (j *Journal) inherited() *timeline.Log {
+	if j.led {
+		return nil
+	}
+	log, _ := timeline.Decode(j.block.Data) // a job goes on without a log that cannot be read
+	return log
+}
+
+// Look returns where the job, or its current stage, stands. That is nil until it has a checkpoint.
+func (j *Journal) Look() *Outcome {
+	j.mu.Lock()
+	look := j.look
+	j.mu.Unlock()
+	if look == nil {
+		return nil
+	}
+	return look()
+}
+
+// Leading reports whether this node hands out the job's packets, and so can pause it.
+func (j *Journal) Leading() bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.leading
+}
+
+// SetPaused stops or goes on handing out packets, while this node leads.
+func (j *Journal) SetPaused(paused bool) { j.paused.Store(paused) }
+
+// Paused reports what SetPaused was last told.
+func (j *Journal) Paused() bool { return j.paused.Load() }
+
+// follow makes a checkpoint's log the latest, as of the given time. Unless it comes from the job's
+// lead, what this node has recorded itself is later.
+func (j *Journal) follow(snapshot *store.Snapshot, at time.Time, fromLead bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.leading = j.leading && !fromLead
+	if log := snapshot.Log; log.CID.Defined() && log.CID != j.block.CID && (fromLead || !j.led) {
+		j.block, j.encoded, j.led = log, at, false
+	}
+}
+
+// keepCommand takes the command from the log of a job that this one extends.
+func (j *Journal) keepCommand(extended *store.Snapshot) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if log, err := timeline.Decode(extended.Log.Data); err == nil && len(j.command) == 0 {
+		j.command = log.Command
+		j.recorder.SetCommand(j.command)
+	}
+}
+
+// lead starts to write the log, after what was inherited.
+func (j *Journal) lead(name string) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if log := j.inherited(); log != nil {
+		if j.recorder.Continue(j.encoded, log); log.Now > 0 && log.Job().Ending() != timeline.Finished {
+			j.recorder.Note(time.Now(), name+" went on with the job from a checkpoint")
+		}
+	}
+	if j.led, j.leading = true, true; len(j.command) > 0 {
+		j.recorder.SetCommand(j.command)
+	}
+}
+
+func (j *Journal) show(look func() *Outcome) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.look = look
+}
+
+// attach returns the snapshot with the log, which may be a little old unless the latest is asked for.
+func (j *Journal) attach(snapshot *store.Snapshot, latest bool) *store.Snapshot {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	now := time.Now()
+	stale := now.Sub(j.encoded) > min(max(j.recorder.Age(now)/10, firstCheckpoint), longestLogGap)
+	if !j.block.CID.Defined() || j.led && (latest || stale) {
+		j.block, j.encoded = dagcbor.Encoded(j.recorder.Log(now).Encode()), now
+	}
+	logged := *snapshot
+	logged.Log = j.block
+	return &logged
+}
+
+// noting returns a sink that also puts warnings in the log.
+func (j *Journal) noting(events event.Sink) event.Sink {
+	return func(e event.Event) {
+		if warning, ok := e.(event.Warning); ok {
+			j.recorder.Note(time.Now(), warning.Text)
+		}
+		events(e)
+	}
+}
+
+// Publish lets Journal find a job's journal, until retract is called.
+func (s *Service) Publish(id cid.Cid, j *Journal) (retract func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.journals[id] = j
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.journals[id] == j {
+			delete(s.journals, id)
+		}
+	}
+}
+
+// Journal returns that of a job which this node leads or follows, or nil.
+func (s *Service) Journal(id cid.Cid) *Journal {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.journals[id]
+}
+
+// showLatest lets the journal's readers see the run's latest checkpoint.
+func (r *run) showLatest() {
+	outcome := r.outcome(store.Running)
+	r.journal.show(func() *Outcome { return outcome })
+}
+
+// showBook lets them see the book itself, which is ahead of any checkpoint.
+func (l *leading) showBook() {
+	begun := *l.outcome(store.Running)
+	l.journal.show(func() *Outcome {
+		outcome := begun
+		l.crew.Inspect(func(figures protocol.Figures) { outcome.Figures, outcome.Snapshot = figures, l.book.Snapshot(false) })
+		return &outcome
+	})
+}
+
+// openLog records how the run came to lead.
+func (r *run) openLog() {
+	now := time.Now()
+	r.journal.follow(r.latest, now, false)
+	r.journal.lead(r.Self.Member().Name)
+	created, bound := r.began, r.compiled
+	if r.compiled = (time.Time{}); bound.IsZero() {
+		created, bound = now, now
+	}
+	for stage, at := range []time.Time{timeline.Create: created, timeline.Bind: bound, timeline.Prepare: now} {
+		r.Log.Enter(at, timeline.State{Stage: timeline.Stage(stage), Phase: timeline.Active})
+	}
+}
+
+// obey carries out the user's pause, and records that the job executes.
+func (l *leading) obey(paused bool) {
+	state := timeline.State{Stage: timeline.Execute, Phase: timeline.Active}
+	if paused {
+		state.Phase = timeline.Ready
+	}
+	if l.Log.Enter(time.Now(), state); paused != l.paused {
+		l.paused = paused
+		l.crew.SetPaused(paused)
+	}
+}
+
+// logEstimate records the first point's outputs, single numbers before the elements of arrays. Call
+// it within Inspect.
+func (l *leading) logEstimate() {
+	model, err := l.Program.Model(0)
+	if err != nil || l.interim {
+		return
+	}
+	outputs := model.Outputs()
+	for _, elements := range []bool{false, true} {
+		for i := 0; i < len(outputs) && len(l.traced) < min(tracedOutputs, len(outputs)); i++ {
+			if strings.HasSuffix(outputs[i], "]") == elements && !slices.Contains(l.traced, i) {
+				l.traced = append(l.traced, i)
+			}
+		}
+	}
+	tally := l.book.Tally(0)
+	names, values := make([]string, len(l.traced)), make([]*[3]float64, len(l.traced))
+	for i, output := range l.traced {
+		row := event.NewRow(nil, outputs[output], tally.Summary(output))
+		if names[i] = row.Output; row.Mean != nil && row.CI95 != nil {
+			values[i] = &[3]float64{*row.Mean, row.CI95[0], row.CI95[1]}
+		}
+	}
+	if tally.Samples() > 0 {
+		l.Log.Estimate(time.Now(), names, values)
+	}
+}
+
+var endings = map[store.State]timeline.Ending{
+	store.Running: timeline.Left, store.Finished: timeline.Finished, store.Failed: timeline.Failed,
+	store.Stopped: timeline.Stopped, store.Cancelled: timeline.Cancelled,
+}
+
+// logged returns a checkpoint of the book with the log, which is closed if it is the lead's last.
+func (l *leading) logged(snapshot *store.Snapshot, state store.State) *store.Snapshot {
+	if l.clearing {
+		l.Log.End(time.Now(), endings[state])
+	}
+	// A study's early stages may be many and short.
+	return l.journal.attach(snapshot, l.clearing && (state != store.Finished || !l.interim || l.job.Root.Plan.Steps > 0))
+}
