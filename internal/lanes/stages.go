@@ -53,6 +53,8 @@ type stage struct {
 // groups. The last group has no patches.
 func cut(ops []*ir.Value) [][]*ir.Value {
 	var groups [][]*ir.Value
+	all := slices.Clone(ops)
+	ops = all
 	available, position := map[*ir.Value]bool{}, map[*ir.Value]int{}
 	for i, v := range ops {
 		position[v] = i
@@ -85,7 +87,8 @@ func cut(ops []*ir.Value) [][]*ir.Value {
 		for _, v := range slices.Concat(patches, deferred) {
 			available[v] = !slices.Contains(deferred, v)
 		}
-		groups, ops = append(groups, group), append(deferred, ops...)
+		groups, ops = append(groups, group), all[len(all)-len(ops)-len(deferred):]
+		copy(ops, deferred)
 	}
 }
 
@@ -127,9 +130,12 @@ func splitIdle(group []*ir.Value) (busy, idle []*ir.Value) {
 
 // A stager carries values from stage to stage in scratch columns.
 type stager struct {
-	columns  map[*ir.Value]column // of the values that are in memory
-	lastUse  map[*ir.Value]int    // by stage
-	occupant []*ir.Value          // by scratch column, from firstFree on
+	columns map[*ir.Value]column // of the values that are in memory
+	lastUse map[*ir.Value]int    // by stage
+	// Scratch columns count from firstFree. Each is free, or will be after the stage that ends lists it under.
+	width int
+	free  []int
+	ends  map[int][]int
 	// firstFree is the first scratch column without a fixed purpose.
 	firstFree int
 }
@@ -142,7 +148,7 @@ func buildStages(g *ir.Graph, inputs map[*ir.Value]column, stores []store, flags
 		roots = append(roots, st.value)
 	}
 	groups := cut(order(g, roots))
-	s := &stager{columns: maps.Clone(inputs), lastUse: map[*ir.Value]int{}, firstFree: firstFree}
+	s := &stager{columns: maps.Clone(inputs), lastUse: map[*ir.Value]int{}, ends: map[int][]int{}, firstFree: firstFree}
 	for i, group := range groups {
 		for _, v := range group {
 			for _, arg := range v.Args {
@@ -157,6 +163,7 @@ func buildStages(g *ir.Graph, inputs map[*ir.Value]column, stores []store, flags
 	stages := make([]stage, len(groups))
 	for i, group := range groups {
 		stages[i] = s.build(i, group)
+		s.free = append(s.free, s.ends[i]...)
 	}
 	last := &stages[len(stages)-1].spec
 	for _, st := range stores {
@@ -165,7 +172,7 @@ func buildStages(g *ir.Graph, inputs map[*ir.Value]column, stores []store, flags
 	for _, flag := range flags {
 		last.flags = append(last.flags, s.read(last, flag))
 	}
-	return stages, firstFree + len(s.occupant)
+	return stages, firstFree + s.width
 }
 
 func (s *stager) build(index int, group []*ir.Value) stage {
@@ -211,11 +218,12 @@ func (s *stager) keep(spec *kernelSpec, stage int, v, content *ir.Value) column 
 	if to, ok := s.columns[v]; ok {
 		return to
 	}
-	free := slices.IndexFunc(s.occupant, func(occupant *ir.Value) bool { return s.lastUse[occupant] < stage })
-	if free < 0 {
-		free, s.occupant = len(s.occupant), append(s.occupant, nil)
+	if len(s.free) == 0 {
+		s.free, s.width = append(s.free, s.width), s.width+1
 	}
-	s.occupant[free], s.columns[v] = v, column{inScratch, s.firstFree + free}
+	free, end := s.free[len(s.free)-1], max(s.lastUse[v], stage)
+	s.free, s.ends[end] = s.free[:len(s.free)-1], append(s.ends[end], free)
+	s.columns[v] = column{inScratch, s.firstFree + free}
 	spec.stores = append(spec.stores, store{content, s.columns[v]})
 	return s.columns[v]
 }

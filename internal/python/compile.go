@@ -12,6 +12,7 @@
 package python
 
 import (
+	stdcontext "context"
 	"fmt"
 	"io/fs"
 
@@ -31,9 +32,15 @@ type Source struct {
 	Call []byte
 	// Chain, if the function is a generator, chooses the stretch to compile.
 	Chain *Chain
+	// Run, unless it is nil, takes the interpreter's place for long work at the top of a module.
+	Run Engine
 	// Classic makes every draw of [ir.DrawBits], which are taken in order and read as uniform floats.
 	Classic bool
 }
+
+// An Engine runs a program that does not draw, and returns the bits of its outputs and its memory.
+// An error that is not an [*ir.Failure] is the machine's.
+type Engine func(*ir.Program) ([]uint64, ir.Memory, error)
 
 // Files gives a model the other files of its folder, by paths that have slashes.
 type Files interface {
@@ -101,6 +108,10 @@ func RunModule(source Source, params map[string]any) error {
 func (l *lowerer) safely(f func()) (err error) {
 	defer func() {
 		if r := recover(); r != nil {
+			if halted, ok := r.(halt); ok {
+				err = halted.err
+				return
+			}
 			err = l.errorHere(mistaken, "this line meets a fault in the compiler; please report it: %v", r)
 		}
 	}()
@@ -149,6 +160,11 @@ func newLowerer(source Source) *lowerer {
 	l.filesRead, l.reassigned = map[value]syntax.Pos{}, map[string]bool{}
 	if source.Files == nil {
 		l.source.Files = noFiles{}
+	}
+	if source.Run == nil {
+		l.source.Run = func(p *ir.Program) ([]uint64, ir.Memory, error) {
+			return ir.NewInterpreter(p).RunOnce(stdcontext.Background())
+		}
 	}
 	l.b, l.setup = ir.NewBuilder(source.MaxSteps), true
 	return l

@@ -12,12 +12,13 @@ import (
 
 // Limits on the cost of compiling.
 const (
-	maxWork    = 16_000_000 // expressions evaluated
-	maxEmitted = 500_000    // operations in the program
-	maxPasses  = 200
-	maxCalls   = 200     // nested calls
-	maxNesting = 50      // of tuples, lists and objects in each other
-	maxLength  = 1 << 20 // of a tuple or a string
+	maxWork        = 16_000_000  // expressions evaluated
+	maxEndlessWork = maxWork / 4 // in a loop whose end is not in sight
+	maxEmitted     = 500_000     // operations in the program
+	maxPasses      = 200
+	maxCalls       = 200     // nested calls
+	maxNesting     = 50      // of tuples, lists and objects in each other
+	maxLength      = 1 << 20 // of a tuple or a string
 )
 
 // A cause classes the errors that the compiler can work around.

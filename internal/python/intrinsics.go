@@ -284,6 +284,8 @@ func (l *lowerer) rarely(cond, usual, function, a, b value) value {
 			return inner.operand(inner.call(function, positional(a, b)))
 		}))
 	}
-	l.emit()
+	if l.emit(); l.precomputing {
+		l.meter(l.pickLeaf(cond, int64(routineCost), int64(0)))
+	}
 	return wrap(l.b.Patch(l.operand(cond), l.operand(usual), routine.(*ir.Routine), l.operand(a), l.operand(b)))
 }

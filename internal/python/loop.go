@@ -55,12 +55,7 @@ func (l *lowerer) repeat(lp loop) {
 	l.reach(func(done *label) value {
 		lp.done = done
 		if l.setup {
-			l.unroll(lp, func(int64) bool {
-				if l.usesArrays && l.patience > 0 && l.work > l.patience {
-					panic(tooLong{})
-				}
-				return true
-			})
+			l.runAtOnce(lp)
 			return nil
 		}
 		start := l.checkpoint()
@@ -76,6 +71,22 @@ func (l *lowerer) repeat(lp loop) {
 			panic(e)
 		}
 		return nil
+	})
+}
+
+// runAtOnce runs a loop in setup. One that shows no sign of ending within the limit on work is refused early.
+func (l *lowerer) runAtOnce(lp loop) {
+	start := l.work
+	l.unroll(lp, func(passes int64) bool {
+		if l.usesArrays && l.patience > 0 && l.work > l.patience {
+			panic(tooLong{})
+		}
+		count, counted := lp.count.(int64)
+		if spent := int64(l.work - start); spent > maxEndlessWork && l.study == 0 && (!counted || count/passes > maxWork/spent) {
+			panic(l.errorHere(tooLarge, "this loop takes too long for the top of the file, which is interpreted; "+
+				"use NumPy's functions, or move it into the model's function"))
+		}
+		return true
 	})
 }
 
@@ -199,6 +210,9 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 		return p.leavesEarly || lp.count == nil || p.mend(true, p.unroll)
 	}
 
+	if l.precomputing {
+		l.meter(int64(l.emitted - emitted + 1))
+	}
 	unroll := p.unroll
 	if n, known := lp.count.(int64); known && unroll == 1 && l.rolled == rolled+1 {
 		unroll = unrollFactor(n, l.emitted-emitted)

@@ -25,12 +25,16 @@ const (
 	pinned
 	// objectsMade counts the instances of users' classes, which gives each its identity.
 	objectsMade
+	// operationsDone is what a precomputed expression has cost so far.
+	operationsDone
 )
 
 // intoMemory is the fork for exporting a value to a block: only what the module made is older.
 const intoMemory epoch = 1
 
-func newAllocator() *store { return &store{values: []value{int64(0), int64(0), int64(0)}, born: -1} }
+func newAllocator() *store {
+	return &store{values: []value{int64(0), int64(0), int64(0), int64(0)}, born: -1}
+}
 
 func (t *layout) root() *layout {
 	for t.merged != nil {
@@ -86,6 +90,9 @@ func (l *lowerer) newBlock(size value, t *layout) value {
 	message := fmt.Sprintf("MemoryError: a sample's lists and arrays cannot take more than %d MiB", ir.MaxMemory>>17)
 	l.check(l.op(ir.Less, int64(ir.MaxMemory), size), message)
 	words := l.op(ir.Mul, l.inMemoryRange(size), int64(len(l.slot(t))))
+	if l.precomputing {
+		l.meter(l.op(ir.Mul, words, int64(wordCost)))
+	}
 	top := cell{l.allocator, topOfMemory}
 	address := l.inMemoryRange(top.get())
 	l.set(top, l.op(ir.Add, address, words))

@@ -82,7 +82,7 @@ func (l *lowerer) parts(name string, v value) (labels []string, parts []value) {
 			labels, parts = append(labels, label), append(parts, item[1])
 		}
 	case "tuple", "list", "ndarray":
-		parts = l.items(v)
+		parts = l.outputItems(v)
 		for i := range parts {
 			labels = append(labels, orValue(name)+"["+strconv.Itoa(i)+"]")
 		}
@@ -93,6 +93,31 @@ func (l *lowerer) parts(name string, v value) (labels []string, parts []value) {
 		panic(l.errorHere(mistaken, "two keys of the result give one name to their outputs"))
 	}
 	return labels, parts
+}
+
+// outputItems is items, but quick to refuse too many, and to take thousands from an array.
+func (l *lowerer) outputItems(sequence value) []value {
+	n, known := l.helper("len", sequence).(int64)
+	isArray := typeName(sequence) == "ndarray"
+	size := n
+	if isArray {
+		size, _ = l.attribute(sequence, "size").(int64)
+	}
+	if size > tally.MaxOutputs {
+		panic(l.tooManyOutputs())
+	}
+	if !known || !isArray || l.attribute(sequence, "ndim") != int64(1) {
+		return l.items(sequence)
+	}
+	items := make([]value, n)
+	for i := range items {
+		items[i], _ = l.special(sequence, "_get", tuple(int64(i)))
+	}
+	return items
+}
+
+func (l *lowerer) tooManyOutputs() *Error {
+	return l.errorHere(tooLarge, "a model cannot have more than %d outputs", tally.MaxOutputs)
 }
 
 func (l *lowerer) agree(out *outputs, name, structure string) {
@@ -107,7 +132,7 @@ func (l *lowerer) outputNumber(out *outputs, name string, v value) {
 	c, ok := out.cells[name]
 	if !ok {
 		if len(out.names) == tally.MaxOutputs {
-			panic(l.errorHere(tooLarge, "a model cannot have more than %d outputs", tally.MaxOutputs))
+			panic(l.tooManyOutputs())
 		}
 		// It counts as born before the first branch.
 		c = cell{store: &store{values: []value{math.NaN()}, born: -1}}

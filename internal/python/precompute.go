@@ -2,8 +2,8 @@ package python
 
 import (
 	"cmp"
-	stdcontext "context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -16,16 +16,27 @@ import (
 // when an assignment at the top of a module turns out to be long work on arrays, and has changed
 // nothing that was there before it, its value is compiled as if it were a sample and run once.
 
-// longStatement is the work from which a statement counts as long.
-const longStatement = 20_000
+const (
+	// longStatement is the work from which a statement counts as long.
+	longStatement = 20_000
+	// maxPrecomputed limits the operations that such statements run, in all. They are counted by the
+	// programs themselves, so all machines agree.
+	maxPrecomputed = 3_000_000_000
+	// What a word of new memory and a call of a rare path count as.
+	wordCost, routineCost = 8, 10_000
+)
+
+var tooMuchPrecomputed = fmt.Sprintf("the top of the file takes more than %d million operations; "+
+	"prepare the data beforehand, or move the work into the model's function", maxPrecomputed/1_000_000)
 
 // setupState follows the statement that is being run at the top of a module.
 type setupState struct {
-	statement  int // counts them
-	patience   int // the work at which to give up folding it, or 0 for never
-	usesArrays bool
-	objects    int64 // counts the instances of users' classes that setup has made
-	study      int   // the number that a study's function runs under, after the module's statements, or 0
+	statement   int // counts them
+	patience    int // the work at which to give up folding it, or 0 for never
+	usesArrays  bool
+	precomputed int64 // operations
+	objects     int64 // counts the instances of users' classes that setup has made
+	study       int   // the number that a study's function runs under, after the module's statements, or 0
 }
 
 // tooLong, as a panic, gives up folding a statement.
@@ -50,7 +61,7 @@ func (l *lowerer) evalAtTop(x syntax.Expr) value {
 	if l.pass = folding; e == nil && v != nil {
 		return v
 	}
-	if e != nil && e.cause == mistaken && !strings.HasPrefix(e.Message, "OverflowError") {
+	if e != nil && (e.cause == mistaken && !strings.HasPrefix(e.Message, "OverflowError") || e.Message == tooMuchPrecomputed) {
 		panic(e)
 	}
 	return l.eval(x) // folding can do more, such as ints of any size
@@ -89,27 +100,39 @@ func (l *lowerer) precompute(x syntax.Expr) value {
 	if !s.gather(result) {
 		return nil
 	}
-	words, memory, err := ir.NewInterpreter(l.b.Finish(s.unknown)).RunOnce(metered{stdcontext.Background(), l})
+	outputs := []*ir.Value{l.asWord(l.allocator.values[operationsDone])}
+	for _, v := range s.unknown {
+		outputs = append(outputs, l.asWord(v))
+	}
+	words, memory, err := l.source.Run(l.b.Finish(outputs))
 	if failure, ok := errors.AsType[*ir.Failure](err); ok {
 		panic(&Error{File: l.source.File, Line: failure.Line, Column: 1, Message: failure.Message})
+	} else if err != nil {
+		panic(halt{err: err})
 	}
+	l.precomputed += int64(words[0])
 	for i, v := range s.unknown {
-		s.known[v] = fromBits(v.Type, words[i])
+		s.known[v] = fromBits(v.Type, words[1+i])
 	}
 	s.memory = memory
 	clear(s.buffers)
 	return s.settle(result)
 }
 
-// metered counts the interpreter's polls as work. They come at fixed places, so all machines agree.
-type metered struct {
-	stdcontext.Context
-	l *lowerer
+// asWord returns a float with the bits of v, since engines have only floats as outputs.
+func (l *lowerer) asWord(v value) *ir.Value {
+	if kindOf(v) != floatKind {
+		v = l.op(ir.FromBits, l.toInt(v))
+	}
+	return l.operand(v)
 }
 
-func (m metered) Err() error {
-	m.l.spend(250)
-	return nil
+// meter counts operations against the limit.
+func (l *lowerer) meter(operations value) {
+	done := cell{l.allocator, operationsDone}
+	l.set(done, l.op(ir.Add, done.get(), operations))
+	l.effect()
+	l.b.Check(l.operand(l.op(ir.Less, maxPrecomputed-l.precomputed, done.get())), ir.Site{Line: int(l.pos.Line), Message: tooMuchPrecomputed})
 }
 
 // A settler turns the result of a program into constants and shared buffers.

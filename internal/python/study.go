@@ -47,7 +47,7 @@ type finishedStage struct {
 	original datum
 }
 
-// A halt, as a panic, ends a study with its last stage or an error.
+// A halt, as a panic, ends a study with its last stage, or any lowering with an error that is not the source's.
 type halt struct {
 	last Stage
 	err  error

@@ -1,17 +1,22 @@
 package sim
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"runtime"
 	"strings"
 	"sync"
 	"weak"
 
 	"github.com/montemesh/montemesh/internal/dataset"
+	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/python"
+	"github.com/montemesh/montemesh/internal/scalar"
+	"github.com/montemesh/montemesh/rngstreams"
 )
 
 // A Folder gives the files beside a model's, by paths that have slashes. Only a submitter has one.
@@ -35,7 +40,27 @@ func sourceOf(series job.Series) python.Source {
 	return python.Source{
 		File: series.Model.File, Text: series.Model.Source, Function: series.Model.Function, MaxSteps: series.MaxSteps,
 		Files: files{series: series}, Call: series.Stage.Call, Chain: chainOf(series.Stage), Classic: isClassic(series),
+		Run: runOnce,
 	}
+}
+
+// runOnce is a [python.Engine].
+func runOnce(p *ir.Program) ([]uint64, ir.Memory, error) {
+	isa, err := ISA()
+	if err != nil {
+		return nil, nil, err
+	}
+	program, err := scalar.Compile(ir.Optimize(p), new(rngstreams.Key), isa)
+	if err != nil {
+		return nil, nil, err
+	}
+	machine := program.NewMachine()
+	outputs, err := machine.Run(context.Background(), 0)
+	words := make([]uint64, len(outputs))
+	for i, output := range outputs {
+		words[i] = math.Float64bits(output)
+	}
+	return words, machine.Memory(), err
 }
 
 // paramsOf returns a series' parameters, with those that are data.

@@ -25,6 +25,8 @@ const (
 	narrow = 4
 	// narrowWithMemory is the same for samples that have a memory, which lanes reach less cheaply.
 	narrowWithMemory = 24
+	// maxWideOutputs is the most outputs for which lanes repay their compiling, and fit the cache.
+	maxWideOutputs = 4096
 	// tallyBatch is how many of the scalar engine's outputs are tallied at once.
 	tallyBatch = 64
 )
@@ -40,7 +42,7 @@ func (m *Model) newRunner() *runner {
 	if m.source.Program.UsesMemory() {
 		r.narrow, r.memory = narrowWithMemory, 1
 	}
-	if m.classic != nil {
+	if m.classic != nil || len(m.Outputs()) > maxWideOutputs {
 		r.narrow = math.MaxUint64
 	}
 	return r

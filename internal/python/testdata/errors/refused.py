@@ -193,3 +193,9 @@ import numpy as np
 return np.sin(1j)  ### not supported for complex numbers
 ---
 open("out.txt", "w")  ### a model cannot write a file
+---
+n = 0
+while True: n += 1  ### this loop takes too long for the top of the file
+def sample(rng): return n
+---
+return rng.random((300, 300))  ### a model cannot have more than 65536 outputs
