@@ -3,10 +3,16 @@ package sim
 import (
 	"strings"
 	"testing"
+
+	"github.com/montemesh/montemesh/internal/job"
 )
 
+func seriesOfText(source string) job.Series {
+	return seriesOf(job.Model{File: "model.py", Source: source, Function: "sample"})
+}
+
 func TestTheTopOfAFileSortsAMillionRows(t *testing.T) {
-	model := mustCompile(t, seriesOf(`
+	model := mustCompile(t, seriesOfText(`
 import numpy as np
 ROWS, ANY_LOST = (lambda x: (np.sort(x), (x < 0).any()))(np.arange(10**6) * 7919 % 10**6)
 def sample(rng):
@@ -24,8 +30,8 @@ func TestWorkAtTheTopOfAFileIsLimited(t *testing.T) {
 	source := func(statements int) string {
 		return "import numpy as np\nx = 0\n" + strings.Repeat(statement, statements) + "def sample(rng): return x"
 	}
-	mustCompile(t, seriesOf(source(1)))
-	if _, err := Compile(seriesOf(source(100))); err == nil || !strings.Contains(err.Error(), "more than 3000 million operations") {
+	mustCompile(t, seriesOfText(source(1)))
+	if _, err := Compile(seriesOfText(source(100))); err == nil || !strings.Contains(err.Error(), "more than 3000 million operations") {
 		t.Errorf("got %v", err)
 	}
 }
