@@ -3,16 +3,10 @@ package sim
 import (
 	"strings"
 	"testing"
-
-	"github.com/montemesh/montemesh/internal/job"
 )
 
-func seriesOfText(source string) job.Series {
-	return seriesOf(job.Model{File: "model.py", Source: source, Function: "sample"})
-}
-
 func TestTheTopOfAFileSortsAMillionRows(t *testing.T) {
-	model := mustCompile(t, seriesOfText(`
+	model := mustCompile(t, sourceSeries(`
 import numpy as np
 ROWS, ANY_LOST = (lambda x: (np.sort(x), (x < 0).any()))(np.arange(10**6) * 7919 % 10**6)
 def sample(rng):
@@ -26,12 +20,12 @@ def sample(rng):
 
 // Each of the statements is within the limit, and they share it.
 func TestWorkAtTheTopOfAFileIsLimited(t *testing.T) {
-	statement := "x = sum((x + np.arange(10**6)).sum() for _ in range(40))\n"
+	statement := "x = sum(np.sort(np.arange(10**5) * k % 1001)[-1] for k in range(10))\n"
 	source := func(statements int) string {
 		return "import numpy as np\nx = 0\n" + strings.Repeat(statement, statements) + "def sample(rng): return x"
 	}
-	mustCompile(t, seriesOfText(source(1)))
-	if _, err := Compile(seriesOfText(source(100))); err == nil || !strings.Contains(err.Error(), "more than 3000 million operations") {
+	mustCompile(t, sourceSeries(source(1)))
+	if _, err := Compile(sourceSeries(source(100))); err == nil || !strings.Contains(err.Error(), "more than 3000 million operations") {
 		t.Errorf("got %v", err)
 	}
 }
