@@ -159,6 +159,8 @@ type Options struct {
 	Width int
 	// Audit is the share of other nodes' work that is replayed: 0 for the default, NoAudit for none.
 	Audit    float64
+	// Tolerance is how far a replay of a native program may differ, as a share of its values: 0 for 1e-6.
+	Tolerance float64
 	Priority int  // orders one submitter's jobs; the highest runs first
 	Detach   bool // return as soon as another member holds the job
 
@@ -227,6 +229,8 @@ type Result struct {
 	Excluded []string `json:"excluded"`
 	Metrics  Metrics  `json:"metrics"`
 	Warnings []string `json:"warnings"`
+	// Native says that the model ran as a program, so that getting the same bits everywhere rests on it.
+	Native bool `json:"native,omitempty"`
 	// Further, unless 0, is the Request.Samples with which Resume goes on from a run that stopped short.
 	Further uint64 `json:"-"`
 

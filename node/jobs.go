@@ -43,7 +43,7 @@ func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 	if j.Quorum, err = request.quorum(); err != nil {
 		return nil, err
 	}
-	if err := compute.Describe(ctx, n.host.Trust.OwnSite(), &j); err != nil {
+	if err := compute.Describe(ctx, n.host.OwnSite(), &j); err != nil {
 		return nil, err
 	}
 	if err := request.addStatistics(&j); err != nil {
@@ -139,6 +139,7 @@ func (o Options) terms(before job.Terms, local bool) job.Terms {
 		Packets:   cmp.Or(uint64(max(o.Packets, 0)), before.Packets),
 		Width:     cmp.Or(uint64(max(o.Width, 0)), before.Width),
 		Audit:     cmp.Or(o.Audit, max(before.Audit, 0)), // nobody else's word turns audits off
+		Tolerance: o.Tolerance, // nor loosens them
 		Priority:  cmp.Or(o.Priority, before.Priority),
 		Local:     local || before.Local,
 	}
@@ -199,7 +200,7 @@ func (n *Node) Verify(ctx context.Context, id string, options Options) (*Result,
 	if snapshot.Job.Root != nil {
 		return n.verifyStages(ctx, snapshot, options)
 	}
-	outcome, err := n.leads.Verify(ctx, snapshot, n.leads.Site(found), job.Terms{Audit: options.Audit}, serial(options.Events))
+	outcome, err := n.leads.Verify(ctx, snapshot, n.leads.Site(found), job.Terms{Audit: options.Audit, Tolerance: options.Tolerance}, serial(options.Events))
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/builds"
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/crew"
 	"github.com/montemesh/montemesh/internal/depot"
@@ -62,6 +63,7 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 		FanIn: cmp.Or(config.FanIn, DefaultFanIn), WrapRunner: config.WrapRunner, Bans: member.NewBans(h, self.ID()),
 		Trust: trust.Open(h, self), Clock: config.Clock,
 	}
+	n.host.Builds = builds.New(h, self.ID(), n.host.Trust)
 	parts := lead.Config{Host: n.host, Store: n.store, Self: self, Events: serial(config.Events)}
 	n.events = parts.Events
 	if config.Volunteer || self.InSwarm() && !config.Local {
@@ -132,6 +134,7 @@ func (n *Node) connect(h *home.Home, parts *lead.Config) error {
 	if parts.Board, err = board.New(n.link, parts.Self, h, config.Pool, config.Relay); err != nil {
 		return errors.Join(err, n.link.Close())
 	}
+	n.host.Builds.Serve(n.link, parts.Board)
 	parts.Depot = depot.New(m, parts.Board, h, parts.Self.ID())
 	n.volunteer = volunteer.Start(volunteer.Config{
 		Host: n.host, Link: n.link, Board: parts.Board, Depot: parts.Depot,

@@ -38,6 +38,7 @@ func (n *Node) result(outcome *lead.Outcome, began time.Time) *Result {
 		}
 		result.Peers = append(result.Peers, peer)
 	}
+	result.Native = snapshot.Job.Series[0].Model.IsNative()
 	result.addRows(outcome.Points)
 	result.Seconds = time.Since(began).Seconds()
 	return result

@@ -18,6 +18,8 @@ type (
 	Bye struct {
 		Reason Reason
 		Text   string
+		// ProgramFailed says that a volunteer refuses because the job's native program has failed there.
+		ProgramFailed bool
 	}
 
 	// Block is one of the blocks that the next Welcome or Saved needs. Its CID follows from it.

@@ -25,6 +25,8 @@ const (
 	Recall = "/montemesh/recall/1"
 	// Board is opened by either of two members, to exchange News.
 	Board = "/montemesh/board/1"
+	// Build is opened by a volunteer, to ask its lead for an executable.
+	Build = "/montemesh/build/1"
 )
 
 // JobsTopic is the gossip topic on which leads publish News.
@@ -36,6 +38,8 @@ func PoolTopic(pool string) string { return "pool/1/" + pool }
 // Limits on what a peer may send.
 const (
 	MaxMessageBytes = 16 << 20
+	// MaxPayloadBytes is the most of a file that fits in a message.
+	MaxPayloadBytes = 15 << 20
 	// MaxBundleBytes bounds the Blocks that lead up to one Welcome or Saved.
 	MaxBundleBytes = 64 << 20
 	// MaxHeldPackets bounds the packets that wait at one volunteer.
@@ -67,6 +71,9 @@ var kinds = [...]reflect.Type{
 	17: reflect.TypeFor[*Trace](),
 	18: reflect.TypeFor[*Account](),
 	19: reflect.TypeFor[*Seal](),
+
+	50: reflect.TypeFor[*AskBuild](),
+	51: reflect.TypeFor[*Built](),
 
 	20: reflect.TypeFor[*Follow](),
 	21: reflect.TypeFor[*Saved](),

@@ -40,6 +40,7 @@ func commands() []*cli.Command {
 		doctorCommand(),
 		testnetCommand(),
 		streamCommand(),
+		bindingsCommand(),
 		completionCommand(),
 		completeCommand(),
 	}

@@ -37,7 +37,7 @@ func jobFlags() []cli.Flag {
 		countFlag("packets", 0, 1, 1<<30, "cut the job into `N` equal packets"),
 		&cli.StringFlag{Name: "max-packets", Usage: "offer `M` packets and count the first N to finish; auto picks M"},
 		auditFlag("replay this `SHARE` of other peers' work, like 0.05 or 5%; 0 trusts them", "about 2%"),
-	}, append(statisticsFlags(), chainFlags()...)...)
+	}, slices.Concat(statisticsFlags(), chainFlags(), programFlags())...)
 }
 
 // readRequest reads the job that a command's argument and jobFlags describe.
@@ -95,6 +95,9 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if !c.IsSet("samples") && (c.IsSet("precision") || c.IsSet("max-time")) {
 		request.Samples = 0
 	}
+	if err := completeProgram(c, &request); err != nil {
+		return request, err
+	}
 	request.SkipErrors = c.Bool("skip-errors")
 	request.MaxPackets, err = readMaxPackets(c)
 	return request, err
@@ -122,7 +125,7 @@ func readOptions(c *cli.Context) node.Options {
 	return readPlacement(c, node.Options{
 		MaxTime: duration(c, "max-time"), Extremes: c.Bool("extremes"), Keep: keep,
 		Name: c.String("name"), Fresh: c.Bool("fresh"), Detach: c.Bool("detach"),
-		Factor: int(count(c, "factor")), Packets: int(count(c, "packets")), Audit: readAudit(c),
+		Factor: int(count(c, "factor")), Packets: int(count(c, "packets")), Audit: readAudit(c), Tolerance: readTolerance(c),
 	})
 }
 

@@ -16,9 +16,10 @@ func runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "run a model: file.py, file.py:function, a built-in name or job.toml",
-		ArgsUsage: "MODEL",
+		ArgsUsage: "[MODEL]",
 		Description: `montemesh run asian.py --samples 1e9 --seed 7
 montemesh run european --set strike=90,100,110 --out prices.csv
+montemesh run --exec "./sim --seed {seed}" --outputs energy --samples 500
 montemesh run job.toml --detach`,
 		Flags: slices.Concat(jobFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
@@ -45,6 +46,7 @@ montemesh resume bafy... --samples 4e9    # extend it, computing only the new pa
 			countFlag("samples", 0, 1, job.MaxSamples, "extend the job to `N` samples at each parameter point"),
 			&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
 			auditFlag("replay this `SHARE` of other peers' work and checkpoints; 0 trusts them", "about 2%"),
+toleranceFlag(),
 		}, resumableFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request := node.Request{Samples: count(c, "samples"), SkipErrors: c.Bool("skip-errors"), Options: readOptions(c)}
@@ -66,11 +68,12 @@ func verifyCommand() *cli.Command {
 		Description: "montemesh verify bafy...\nmontemesh verify price.car    # a file from export",
 		Flags: slices.Concat([]cli.Flag{
 			auditFlag("replay this `SHARE` of the samples; 1 replays all", "about 2%, and more for a second"),
+toleranceFlag(),
 		}, machineFlags(), resultFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			return reportRun(c, con, func(events func(node.Event)) (*node.Result, error) {
 				return onJob(c, con, func(n *node.Node, id string) (*node.Result, error) {
-					return n.Verify(c.Context, id, node.Options{Audit: readAudit(c), Events: events})
+					return n.Verify(c.Context, id, node.Options{Audit: readAudit(c), Tolerance: readTolerance(c), Events: events})
 				})
 			})
 		}),

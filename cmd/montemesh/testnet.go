@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/urfave/cli/v2"
 
+	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/node"
 	"github.com/montemesh/montemesh/testnet"
 )
@@ -38,7 +40,7 @@ func testnetRunCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "run a job on a fresh local mesh",
-		ArgsUsage: "MODEL",
+		ArgsUsage: "[MODEL]",
 		Description: `montemesh testnet run asian --peers 8 --samples 1e8
 montemesh testnet run asian --peers 10 --processes --kill 3 --freeze 2 --samples 1e8
 montemesh testnet run european --peers 500 --paced 10ms`,
@@ -119,15 +121,34 @@ func testnetUpCommand() *cli.Command {
 	}
 }
 
+// programSettings returns this home's [programs], which a testnet's nodes take over.
+func programSettings() ([]byte, error) {
+	dir, err := home.DefaultDir()
+	if err != nil {
+		return nil, err
+	}
+	h, err := home.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	programs := h.Settings().Programs
+	programs.Unconfined = true // they are this user's own
+	return toml.Marshal(map[string]any{"programs": programs})
+}
+
 func startTestnet(c *cli.Context, con *console) (*testnet.Net, error) {
 	for _, name := range []string{"paced", "round-trip"} {
 		if c.Duration(name) < 0 {
 			return nil, fmt.Errorf("--%s cannot be negative", name)
 		}
 	}
+	settings, err := programSettings()
+	if err != nil {
+		return nil, err
+	}
 	return testnet.Start(c.Context, testnet.Config{
 		Peers: int(count(c, "peers")), Relays: int(count(c, "relays")), LeadThreads: int(count(c, "threads")),
 		Processes: c.Bool("processes"), Pace: c.Duration("paced"), RoundTrip: c.Duration("round-trip"),
-		Events: con.logEvent,
+		Settings: settings, Events: con.logEvent,
 	})
 }

@@ -45,6 +45,9 @@ func (r *Replay) Settled() bool { return r.settled }
 
 // An Auditor watches the results of one series.
 type Auditor struct {
+	// Agree says whether a replay bears out a claim. Unless it is changed, only the same bits do.
+	Agree func(claim, replay *tally.Tally) bool
+
 	share   float64
 	rng     *rand.Rand
 	authors map[string]*author
@@ -60,6 +63,7 @@ type Auditor struct {
 // Workers must not learn the secret.
 func New(share float64, secret [32]byte) *Auditor {
 	return &Auditor{
+		Agree: (*tally.Tally).Equal,
 		share:   share,
 		rng:     rand.New(rand.NewChaCha8(secret)), //nolint:gosec // ChaCha8 is cryptographically strong
 		authors: map[string]*author{},
@@ -143,7 +147,7 @@ func (a *Auditor) Judge(r *Replay, result *tally.Tally, helpers []Claim) (guilty
 	if r.settled {
 		return false
 	}
-	agree := (r.Tally == nil) == (result == nil) && r.Tally.Equal(result)
+	agree := (r.Tally == nil) == (result == nil) && a.Agree(r.Tally, result)
 	tainted := slices.ContainsFunc(helpers, func(h Claim) bool { return a.author(h.Author).caught })
 	if len(helpers) > 0 && (!agree || tainted) {
 		// One side is wrong. The lead finds out which, and an accuser has as much at stake.

@@ -3,7 +3,6 @@ package compute
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/native"
@@ -13,6 +12,7 @@ import (
 // kinds has every way of computing samples but compiled Python. A new one needs only a line here.
 var kinds = map[job.Kind]sim.Kind{
 	job.Worker: native.Workers{},
+	job.Exec: native.Commands{},
 }
 
 // newPool returns nil for compiled Python.
@@ -51,9 +51,6 @@ func Describe(ctx context.Context, site sim.Site, j *job.Job) error {
 	}
 	if len(described.Outputs) == 0 {
 		described.Outputs = []string{"value"}
-	}
-	if names := slices.Sorted(slices.Values(described.Outputs)); len(slices.Compact(names)) < len(names) {
-		return fmt.Errorf("%s gives one name to two of its outputs", j.Series[0].Model.File)
 	}
 	for i := range j.Series {
 		j.Series[i].Model.Program = &described

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,6 +58,17 @@ func (p *Program) Check() error {
 		return nil
 	}
 	return p.pool.Check()
+}
+
+// Agreement returns the test of whether a replay bears out a result.
+func (p *Program) Agreement(terms job.Terms) func(result, replay *tally.Tally) bool {
+	model := p.Job.Series[0].Model
+	if !model.IsNative() {
+		return (*tally.Tally).Equal
+	}
+	return func(a, b *tally.Tally) bool {
+		return tally.Agree(a, b, len(model.Program.Outputs), cmp.Or(terms.Tolerance, job.DefaultTolerance))
+	}
 }
 
 // Release ends the processes and instances that no runner is using.

@@ -8,12 +8,14 @@ package crew
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/audit"
 	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/builds"
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/job"
@@ -46,12 +48,22 @@ type Host struct {
 	Bans *member.Bans
 	// Trust says whose native programs may run.
 	Trust *trust.List
+	Builds *builds.Shop
 }
 
-// NewProgram returns a job's program, with what the machine allows whoever signed the submission.
-// That is nil for a job that has none.
-func (h *Host) NewProgram(j *job.Named, submission *board.Submission) (*compute.Program, error) {
-	return compute.NewProgram(j, h.Trust.Site(j, submission.Signer(j)))
+// Site returns what the machine allows a job, given who signed its submission, which may be nil. The
+// lead is nil unless this node volunteers.
+func (h *Host) Site(j *job.Named, submission *board.Submission, lead *mesh.Peer) sim.Site {
+	site := h.Trust.Site(j, submission.Signer(j))
+	site.Builds = h.Builds.For(submission, lead)
+	return site
+}
+
+// OwnSite returns what the machine allows a model that its owner has just brought.
+func (h *Host) OwnSite() sim.Site {
+	site := h.Trust.OwnSite()
+	site.Builds = h.Builds.For(nil, nil)
+	return site
 }
 
 // A Task is one job as a node works on it.
@@ -71,7 +83,7 @@ func (t Task) Config() sched.Config {
 	config := sched.Config{
 		Factor: t.Terms.Factor, Width: cmp.Or(t.Terms.Width, laneWidth), Batch: 20 * sim.Width,
 		Samples: j.Samples, Packets: t.Terms.Packets,
-		Audit: t.Terms.AuditShare(audit.DefaultShare), Witness: t.Program.Witness,
+		Audit: t.Terms.AuditShare(audit.DefaultShare), Witness: t.Program.Witness, Agree: t.Program.Agreement(t.Terms),
 	}
 	if model, err := t.Program.Model(0); err == nil {
 		config.Outputs = model.Columns()
@@ -97,6 +109,9 @@ func (h *Host) config(task Task) sched.Config {
 func (t Task) Validate() error {
 	if points := len(t.Program.Job.Series); t.Terms.Packets > 0 && points > 1 {
 		return fmt.Errorf("--packets is for one parameter point, and this sweep has %d", points)
+	}
+	if !(t.Terms.Tolerance >= 0) {
+		return errors.New("--tolerance cannot be negative")
 	}
 	return cmp.Or(board.CheckTerms(t.Terms), t.Config().Validate())
 }
@@ -148,6 +163,7 @@ type Crew struct {
 	met map[string]mesh.Peer
 	// shunned says why each volunteer, or each home, is out of this job.
 	shunned     map[string]*protocol.Bye
+	asides asides
 	hasRejected bool
 	afterwards  []func() // what waits for the lock to be released
 	packets     uint64
@@ -192,9 +208,12 @@ func (h *Host) muster(task Task, c *Crew) *Crew {
 		c.queue = h.OpenQueue(task, compute.Config{
 			Report:  func(r sched.Report, _ int) { c.handle(func(now time.Duration) { c.reportOwn(now, r) }) },
 			Resized: func() { c.handle(c.joinOwn) },
-			Broken:  func(err error) { c.handle(func(time.Duration) { c.end(err) }) },
+			Broken:  func(err error) { c.handle(func(now time.Duration) { c.ownBroke(now, err) }) },
 		})
 		c.logOwn(now)
+		if err := task.Program.Check(); err != nil {
+			c.ownBroke(now, err)
+		}
 		c.joinOwn(now)
 	})
 	return c
@@ -273,11 +292,12 @@ func (c *Crew) act(now time.Duration) (again bool) {
 func (c *Crew) tick(now time.Duration) {
 	c.alarm = 0
 	c.scheduler.Tick(now)
+	c.failEverywhere(now)
 	c.survey(now)
 }
 
 func (c *Crew) joinOwn(now time.Duration) {
-	c.join(now, sched.Worker{ID: c.host.ID, Threads: c.host.Machine.Threads(), Local: true})
+	c.join(now, sched.Worker{ID: c.host.ID, Threads: c.ownThreads(), Local: true})
 }
 
 func (c *Crew) reportOwn(now time.Duration, report sched.Report) {
@@ -336,6 +356,9 @@ func (c *Crew) Inspect(look func(protocol.Figures)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	stats := c.scheduler.Stats(time.Since(c.start))
+	if c.task.isNative() {
+		stats.Excluded = nil // they were only set aside
+	}
 	look(protocol.Figures{
 		Rate: stats.Rate, Threads: stats.Threads, Workers: stats.Workers,
 		Packets: c.packets, Replayed: stats.Replayed, Pools: stats.Pools, Excluded: stats.Excluded,

@@ -64,6 +64,11 @@ func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello)
 		c.refuse(r, fault, true)
 	}
 	c.handle(func(now time.Duration) {
+		if fault != nil && c.task.isNative() {
+			if bye, ok := errors.AsType[*protocol.Bye](fault.error); ok && bye.ProgramFailed {
+				c.asides.failure, c.asides.failedAt = bye, now
+			}
+		}
 		if c.remotes[r.id] == r {
 			c.leave(now, r, endingOf(err))
 		}

@@ -20,7 +20,11 @@ func (c *Crew) convict(now time.Duration, verdict sched.Convict) {
 	evidence := fmt.Sprintf("its result for %s differs from a replay", c.describe(verdict.Range))
 	if c.log.Discredit(c.at(now), verdict.Worker, verdict.Excluded); !verdict.Excluded {
 		c.send(verdict.Worker, &protocol.Trace{First: verdict.Range.First, End: verdict.Range.End})
-		c.warn("computing the work of the relay %s again, while it looks for a liar in its pool: %s", board.NameOf(peer), evidence)
+		c.warn("computing the work of the relay %s again, while it looks for the cause in its pool: %s", board.NameOf(peer), evidence)
+		return
+	}
+	if c.task.isNative() {
+		c.setAside(now, peer, verdict)
 		return
 	}
 	c.warn("excluded %s, and computing its work again: %s", board.NameOf(peer), evidence)

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"github.com/montemesh/montemesh/internal/native"
 )
 
 // A JobFile says in TOML what a command line would. Its paths lead from the file's own folder.
@@ -48,10 +50,10 @@ func ReadJobFile(path string) (*JobFile, error) {
 	}
 	file.Model = file.Flags["model"]
 	delete(file.Flags, "model")
-	if file.Model == "" {
+	if file.Model+file.Flags["exec"]+file.Flags["worker"] == "" {
 		return nil, fmt.Errorf(`%s names no model; add a line like model = "asian.py" above any [table]`, path)
 	}
-	if modelFile.MatchString(file.Model) {
+	if modelFile.MatchString(file.Model) || native.IsSource(file.Model) {
 		file.Model = beside(path, file.Model)
 	}
 	for _, flag := range []string{"keep", "out", "points"} {

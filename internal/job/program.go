@@ -43,6 +43,9 @@ type Program struct {
 	// Packages are those that an interpreter must have.
 	Packages []string `cbor:"packages,omitempty"`
 
+	// Sources names the files that it is built from, in order.
+	Sources []string `cbor:"sources,omitempty"`
+	BuildFlags []string `cbor:"buildFlags,omitempty"`
 	// Command is the program and its arguments.
 	Command []string `cbor:"command,omitempty"`
 	// Templates names the input files in which each sample's values are filled in.
@@ -94,7 +97,10 @@ func (j Job) validateProgram() error {
 	case len(p.Collect) > 0 && (j.HasQuorum() || j.Stop.Stepwise):
 		return errors.New("a job that collects files takes a fixed number of --samples, all of which count")
 	}
-	for _, name := range slices.Concat(p.Templates, p.Collect, p.Restart, []string{p.Stdin, p.Stdout, p.Results}) {
+	if names := slices.Sorted(slices.Values(p.Outputs)); len(slices.Compact(names)) < len(names) {
+		return fmt.Errorf("two outputs of %s have the same name", first.Model.File)
+	}
+	for _, name := range slices.Concat(p.Sources, p.Templates, p.Collect, p.Restart, []string{p.Stdin, p.Stdout, p.Results}) {
 		if name != "" && !fs.ValidPath(name) {
 			return fmt.Errorf("%q is not a path inside the program's folder, like out/field.dat", name)
 		}

@@ -20,6 +20,8 @@ type Terms struct {
 	Width   uint64 `cbor:"width,omitempty"`
 	// Audit is the share of other nodes' work that is replayed: 0 for the default, and NoAudit for none.
 	Audit float64 `cbor:"audit,omitempty"`
+	// Tolerance is how far a replay of a native program may differ, as a share of its values, or 0 for the default.
+	Tolerance float64 `cbor:"tolerance,omitempty"`
 	// Local keeps the job on the submitter's machine, also when it is resumed.
 	Local bool `cbor:"local,omitempty"`
 	// Require is a condition on the nodes that may have the job, and Orgs, unless it is empty, lists
@@ -34,6 +36,9 @@ type Terms struct {
 	// Priority orders one submitter's jobs; the highest runs first.
 	Priority int `cbor:"priority,omitempty"`
 }
+
+// DefaultTolerance lets through the rounding of single precision.
+const DefaultTolerance = 1e-6
 
 // NoAudit is the Terms.Audit that takes every node's word.
 const NoAudit = -1

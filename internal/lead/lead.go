@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/crew"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/store"
@@ -65,7 +66,7 @@ func (r *run) lead(ctx context.Context) (store.State, *leadStream, error) {
 func (r *run) startLeading() (*leading, error) {
 	if r.Program == nil {
 		var err error
-		if r.Program, err = r.Host.NewProgram(r.job, r.Submission); err != nil {
+		if r.Program, err = compute.NewProgram(r.job, r.Host.Site(r.job, r.Submission, nil)); err != nil {
 			return nil, err
 		}
 	}

@@ -144,7 +144,7 @@ func (s *Service) prepare(request Request) (r *run, err error) {
 	case local:
 	case found.submissionOf(r.job) != nil && !request.Fresh && (found.serves(r.Terms) || r.latest.Final):
 		r.Submission, r.Terms, r.term = found.submission, found.submission.Terms, found.term
-		r.Terms.Audit = request.Terms.Audit
+		r.Terms.Audit, r.Terms.Tolerance = request.Terms.Audit, request.Terms.Tolerance
 	default:
 		r.submitted = true
 		r.Submission, err = s.Board.Submit(r.job, r.Terms)
@@ -155,7 +155,7 @@ func (s *Service) prepare(request Request) (r *run, err error) {
 // siteOf returns what the machine allows a request's job. Going on with another's native program would
 // put this home's signature on it, so that takes the trust which running it does.
 func (s *Service) siteOf(request Request) (sim.Site, error) {
-	site := s.Host.Trust.OwnSite()
+	site := s.Host.OwnSite()
 	if found := request.Found; found != nil {
 		site = s.Site(found)
 	}
@@ -168,7 +168,7 @@ func (s *Service) siteOf(request Request) (sim.Site, error) {
 
 // Site returns what the machine allows a job that was found.
 func (s *Service) Site(found *Found) sim.Site {
-	site := s.Host.Trust.Site(found.Job, found.submission.Signer(found.Job))
+	site := s.Host.Site(found.Job, found.submission, nil)
 	site.Alone = true
 	return site
 }

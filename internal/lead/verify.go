@@ -18,6 +18,7 @@ import (
 	"github.com/montemesh/montemesh/internal/ledger"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/tally"
 )
 
 // verifyTime is how long Verify goes on replaying beyond the default share, so that a small receipt
@@ -25,7 +26,7 @@ import (
 const verifyTime = time.Second
 
 // Verify computes some of a checkpoint's samples again, and compares the tallies bit for bit. Of the
-// terms it uses Audit.
+// terms it uses Audit and Tolerance.
 func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, site sim.Site, terms job.Terms, events event.Sink) (*Outcome, error) {
 	program, err := compute.NewProgram(snapshot.Job, site)
 	if err != nil {
@@ -66,7 +67,7 @@ func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, site sim
 		group.Go(func() error {
 			runner := s.Host.NewRunner(program)
 			for i := next.Add(1) - 1; wanted(int(i)); i = next.Add(1) - 1 {
-				if err := replay(ctx, runner, book, leaves[i]); err != nil {
+				if err := replay(ctx, runner, book, leaves[i], program.Agreement(terms)); err != nil {
 					return err
 				}
 				replayed.Add(leaves[i].Len())
@@ -80,12 +81,16 @@ func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, site sim
 	return outcome, err
 }
 
-func replay(ctx context.Context, runner sim.Runner, book *store.Book, leaf ledger.Leaf) error {
+func replay(ctx context.Context, runner sim.Runner, book *store.Book, leaf ledger.Leaf, agree func(a, b *tally.Tally) bool) error {
 	replayed, err := runner.Run(ctx, leaf.First, leaf.End)
-	if err != nil || replayed.Equal(leaf.Tally) {
+	if err != nil || agree(leaf.Tally, replayed) {
 		return err
 	}
 	_, first := book.Job.Locate(leaf.First)
+	if book.Job.Series[0].Model.IsNative() {
+		return fmt.Errorf("the receipt does not replay here: for samples %d to %d, which it credits to %s, the program differs by more than --tolerance",
+			first, first+leaf.Len()-1, leaf.Shares[0].Author)
+	}
 	return fmt.Errorf("the receipt is wrong: samples %d to %d, which it credits to %s, replay to another tally",
 		first, first+leaf.Len()-1, leaf.Shares[0].Author)
 }

@@ -5,6 +5,7 @@ package native
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
@@ -39,7 +40,7 @@ func (Workers) Check(site sim.Site, series job.Series) error { return check(site
 
 // Open implements [sim.Kind].
 func (Workers) Open(ctx context.Context, site sim.Site, series job.Series) (sim.Sampler, error) {
-	box, path, err := install(site, series.Model)
+	box, path, err := install(ctx, site, series.Model)
 	if err != nil {
 		return nil, err
 	}
@@ -56,8 +57,10 @@ func check(site sim.Site, series job.Series) error {
 	case len(model.Program.Code) == 0:
 		_, err := installed(model.Program.Command[0])
 		return err
-	case executableOf(model) != nil:
+	case executableOf(model) != nil, len(model.Program.Sources) > 0 && site.Builds.Shared():
 		return nil
+	case len(model.Program.Sources) > 0:
+		return recipeOf(site, model.Program).missing
 	}
 	platforms := strings.Join(slices.Sorted(maps.Keys(model.Program.Code)), " and ")
 	return fmt.Errorf("the job has %s for %s, and this machine is %s: add one with --executable, or send its --source", model.File, platforms, Platform)
@@ -80,7 +83,7 @@ func installed(name string) (string, error) {
 }
 
 // install returns a box in which the model's program can run, and the program's path.
-func install(site sim.Site, model job.Model) (_ *sandbox.Box, path string, err error) {
+func install(ctx context.Context, site sim.Site, model job.Model) (_ *sandbox.Box, path string, err error) {
 	if len(model.Program.Code) == 0 {
 		if path, err = installed(model.Program.Command[0]); err != nil {
 			return nil, "", err
@@ -88,12 +91,18 @@ func install(site sim.Site, model job.Model) (_ *sandbox.Box, path string, err e
 		box, err := sandbox.Open(site, sandbox.Installation(path)...)
 		return box, path, err
 	}
+	var executable []byte
+	if sent := executableOf(model); sent != nil {
+		executable = sent.Bytes()
+	} else if executable, err = build(ctx, site, model); err != nil {
+		return nil, "", err
+	}
 	box, err := sandbox.Open(site)
 	if err != nil {
 		return nil, "", err
 	}
 	name := "bin/" + filepath.Base(model.Program.Command[0])
-	if err := sandbox.Put(box.Shelf, name, executableOf(model).Bytes(), 0o700); err != nil {
+	if err := sandbox.Put(box.Shelf, name, executable, 0o700); err != nil {
 		box.Close()
 		return nil, "", err
 	}
@@ -143,6 +152,16 @@ func layOut(box *sandbox.Box, inputs map[string][]byte) error {
 		}
 	}
 	return nil
+}
+
+// readEnd returns a file in a box's Work, or its last bytes if it has more than so many.
+func readEnd(box *sandbox.Box, name string, most int64) ([]byte, error) {
+	file, size, err := box.OpenFile(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.NewSectionReader(file, max(size-most, 0), most))
 }
 
 // describe says how a program failed, in its own words too.

@@ -115,10 +115,10 @@ func Open(site sim.Site, read ...string) (*Box, error) {
 		return nil, fmt.Errorf("cannot make a scratch folder: %w", err)
 	}
 	b := &Box{
-		Shelf: filepath.Join(dir, shelfFolder), Work: filepath.Join(dir, ownFolder, "work"), weighed: time.Now(),
+		Shelf: filepath.Join(dir, shelfFolder), Work: filepath.Join(dir, workFolder), weighed: time.Now(),
 		spec: spec{Dir: dir, Home: site.Home, Read: append(read, site.Read...), Memory: site.Memory, Disk: site.Disk},
 	}
-	if err = errors.Join(os.Mkdir(b.Shelf, 0o700), os.MkdirAll(b.Work, 0o700)); err == nil {
+	if err = errors.Join(os.Mkdir(b.Shelf, 0o700), os.Mkdir(b.Work, 0o700), os.Mkdir(filepath.Join(dir, tempFolder), 0o700)); err == nil {
 		err = b.startKeeper()
 	}
 	if err != nil {
@@ -128,10 +128,11 @@ func Open(site sim.Site, read ...string) (*Box, error) {
 	return b, nil
 }
 
-// A box's folder has one that programs read and one that they own.
+// A box has these folders. Programs can fill two, but cannot replace any with a link.
 const (
 	shelfFolder = "shelf"
-	ownFolder   = "own"
+	workFolder = "work"
+	tempFolder = "tmp"
 )
 
 func (b *Box) startKeeper() error {
@@ -168,6 +169,47 @@ func Put(folder, name string, data []byte, mode fs.FileMode) error {
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
 	return root.WriteFile(name, data, mode)
+}
+
+// OpenFile opens a plain file under Work. It follows no link out of there, since the node can read what
+// the program cannot.
+func (b *Box) OpenFile(name string) (_ *os.File, size int64, err error) {
+	root, err := os.OpenRoot(b.Work)
+	if err != nil {
+		return nil, 0, err
+	}
+	defer root.Close()
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a named pipe would block
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return nil, 0, errors.Join(fmt.Errorf("%s is not a plain file", name), file.Close())
+	}
+	return file, info.Size(), nil
+}
+
+// Clear empties the folders that programs write in.
+func (b *Box) Clear() error {
+	for _, folder := range []string{b.Work, filepath.Join(b.spec.Dir, tempFolder)} {
+		entries, err := os.ReadDir(folder)
+		for _, entry := range entries {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Run is Start and Wait.
+func (b *Box) Run(command Command) (Exit, error) {
+	if err := b.Start(command); err != nil {
+		return Exit{}, err
+	}
+	return b.Wait()
 }
 
 // Start starts a command, which Wait or Close must follow.
@@ -209,7 +251,7 @@ func (b *Box) weigh() error {
 		return nil
 	}
 	var size int64
-	_ = filepath.Walk(filepath.Dir(b.Work), func(_ string, info fs.FileInfo, err error) error {
+	_ = filepath.Walk(b.spec.Dir, func(_ string, info fs.FileInfo, err error) error {
 		if err == nil { // files come and go
 			size += info.Size()
 		}

@@ -196,14 +196,14 @@ func lower(resource int, most uint64) {
 }
 
 func start(s spec, c Command, pipes []*os.File, log *tail) (*exec.Cmd, error) {
-	own := filepath.Join(s.Dir, ownFolder)
+	temp := filepath.Join(s.Dir, tempFolder)
 	cmd := &exec.Cmd{
-		Path: c.Args[0], Args: c.Args, Dir: filepath.Join(own, "work"), Stdout: log, Stderr: log,
+		Path: c.Args[0], Args: c.Args, Dir: filepath.Join(s.Dir, workFolder), Stdout: log, Stderr: log,
 		SysProcAttr: &syscall.SysProcAttr{Setpgid: true},
 		WaitDelay:   100 * time.Millisecond, // for a child that it has left holding its standard error
 	}
 	// A program has one of the node's threads, and libraries would otherwise take all the cores.
-	cmd.Env = append(inherited(), "HOME="+own, "TMPDIR="+own, "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1")
+	cmd.Env = append(inherited(), "HOME="+temp, "TMPDIR="+temp, "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", "MKL_NUM_THREADS=1")
 	if cmd.Env = append(cmd.Env, c.Env...); c.Talks {
 		cmd.ExtraFiles = pipes
 	}

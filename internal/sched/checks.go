@@ -1,6 +1,8 @@
 package sched
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/audit"
@@ -53,7 +55,23 @@ func newChecks(config Config, share float64) checks {
 	if config.Audit > 0 {
 		c.auditor = audit.New(share, config.Secret)
 	}
+	if c.auditor != nil && config.Agree != nil {
+		c.auditor.Agree = config.Agree
+	}
 	return c
+}
+
+// StopChecking takes every worker's word from now on, because the local one cannot replay.
+func (s *Scheduler) StopChecking() {
+	for _, w := range s.order {
+		for _, id := range slices.Sorted(maps.Keys(w.open)) {
+			if p := w.open[id]; p.check != nil {
+				s.cancel(p)
+				delete(w.open, id)
+			}
+		}
+	}
+	s.checks.auditor, s.checks.waiting = nil, nil
 }
 
 func (c *checks) settled() bool { return c.auditor == nil || c.auditor.Settled() }

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 
 	"github.com/montemesh/montemesh/internal/ledger"
+	"github.com/montemesh/montemesh/internal/tally"
 )
 
 // Config holds a job's choices. The zero value is the default, without audits.
@@ -32,6 +33,8 @@ type Config struct {
 	// Audit is the share of remote workers' samples that is replayed. Unless it is 0, a Local
 	// worker must join, and it replays on one thread even if it offers none.
 	Audit float64
+	// Agree, if set, says whether a replay bears out a claim without having the same bits.
+	Agree func(claim, replay *tally.Tally) bool
 	// Secret seeds the choice of what to replay. Draw it afresh from crypto/rand.
 	Secret [32]byte
 	// Witness, if set, returns a digest of some of the random numbers that a span draws. It must be

@@ -61,6 +61,8 @@ type Site struct {
 	// Own says that the job is this home's, and Alone that no other machine will see it.
 	Own, Alone bool
 
+	Builds Builds
+
 	// Home is the folder with the node's keys, which no program may reach.
 	Home string
 	// The rest is the owner's settings for programs.
@@ -69,6 +71,14 @@ type Site struct {
 	Read         []string
 	Memory, Disk int64
 	Unconfined   bool
+}
+
+// Builds has the executables of programs that came as source.
+type Builds interface {
+	// Get returns what a recipe, or its hash, makes. It calls build if nobody has, unless cannot says why not.
+	Get(ctx context.Context, recipe []byte, cannot error, build func() ([]byte, error)) ([]byte, error)
+	// Shared reports whether other machines may supply one.
+	Shared() bool
 }
 
 // A Yielder is a context whose Err may keep its caller waiting, so that others get the thread.

@@ -120,7 +120,7 @@ func (s *session) join(ctx context.Context) error {
 
 // greet asks one node for work. It either sets the session up, or returns a referral or an error.
 func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*protocol.Refer, error) {
-	_, conn, err := s.Link.Dial(ctx, to, protocol.Work, sched.Pulse)
+	lead, conn, err := s.Link.Dial(ctx, to, protocol.Work, sched.Pulse)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 		s.Link.Hangup(conn)
 		return nil, err
 	}
-	program, err := s.Host.NewProgram(named, s.offer.Submission)
+	program, err := compute.NewProgram(named, s.Host.Site(named, s.offer.Submission, &lead))
 	if err == nil {
 		err = program.Check()
 	}

@@ -48,7 +48,7 @@ func (s *session) end(why error) {
 
 // broken gives up a job that this machine cannot compute.
 func (s *session) broken(err error) {
-	refusal := protocol.Refusal(err)
+	refusal := crew.Refusal(err)
 	s.conn.End(refusal)
 	s.end(refusal)
 }

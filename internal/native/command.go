@@ -1,0 +1,134 @@
+package native
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/sandbox"
+	"github.com/montemesh/montemesh/internal/sim"
+)
+
+const (
+	// printed is the file that takes a command's standard output, unless the job names one.
+	printed = "montemesh.stdout"
+	// resultBytes is how much of the end of a command's output is searched for its numbers.
+	resultBytes = 16 << 20
+)
+
+// Commands is the kind of an unmodified program, which is run once for each sample.
+type Commands struct{}
+
+// Check implements [sim.Kind].
+func (Commands) Check(site sim.Site, series job.Series) error { return check(site, series) }
+
+// Open implements [sim.Kind].
+func (Commands) Open(ctx context.Context, site sim.Site, series job.Series) (sim.Sampler, error) {
+	box, path, err := install(ctx, site, series.Model)
+	if err != nil {
+		return nil, err
+	}
+	c := &command{box: box, path: path, model: series.Model, inputs: inputsOf(series), numbers: newReader(series.Model.Program.Outputs)}
+	if err := shelve(box, c.inputs); err != nil {
+		box.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+type command struct {
+	box     *sandbox.Box
+	path    string
+	model   job.Model
+	inputs  map[string][]byte
+	numbers reader
+}
+
+func (c *command) Close() { c.box.Close() }
+
+func (c *command) Sample(ctx context.Context, batch sim.Request) error {
+	sample := batch.First
+	for outputs := range slices.Chunk(batch.Values, len(c.model.Program.Outputs)) {
+		err := c.run(ctx, batch, sample, outputs)
+		if fault, ok := errors.AsType[*sampleFault](err); ok {
+			return &sim.SampleError{Sample: sample, File: c.model.File, Message: fault.Error()}
+		} else if err != nil {
+			return err
+		}
+		sample++
+	}
+	return nil
+}
+
+// A sampleFault is the failure of one run of the command, after which its box is still of use.
+type sampleFault struct{ error }
+
+func (c *command) run(ctx context.Context, batch sim.Request, sample uint64, outputs []float64) error {
+	p := c.model.Program
+	if sample >= MaxSeeds {
+		return &sampleFault{errors.New("a command has a seed of its own for only 2^31 - 2 samples")}
+	}
+	args, err := c.prepare(valuesOf(batch.Series, sample))
+	if err != nil {
+		return err
+	}
+	stdout := p.Stdout
+	if p.Results == "" {
+		stdout = cmp.Or(stdout, printed)
+	}
+	c.box.Attend(ctx, timeLimit(c.model, 1))
+	exit, err := c.box.Run(sandbox.Command{Args: args, Stdin: p.Stdin, Stdout: stdout})
+	switch {
+	case errors.Is(err, errTooLong):
+		c.box.Attend(ctx, nil)
+		c.box.Signal("KILL")
+		_, err = c.box.Wait()
+		return cmp.Or[error](err, &sampleFault{errTooLong})
+	case err != nil:
+		return err
+	case exit.Killed():
+		return &sim.ProgramError{Err: fmt.Errorf("%s: sample %d: %s", c.model.File, sample, describe(exit))}
+	case exit.Failure != "":
+		if exit.Log == "" && stdout != "" {
+			end, _ := readEnd(c.box, stdout, 1<<10) // it only adds to the message
+			exit.Log = strings.TrimSpace(strings.ToValidUTF8(string(end), ""))
+		}
+		return &sampleFault{errors.New(describe(exit))}
+	}
+	text, err := readEnd(c.box, cmp.Or(p.Results, stdout), resultBytes)
+	if errors.Is(err, fs.ErrNotExist) {
+		exit.Failure = "it did not write " + cmp.Or(p.Results, stdout)
+		err = errors.New(describe(exit))
+	} else if err == nil {
+		err = c.numbers.read(string(text), outputs)
+	}
+	if err != nil {
+		return &sampleFault{err}
+	}
+	return nil
+}
+
+// prepare gives a sample a fresh folder, and returns its arguments.
+func (c *command) prepare(values map[string]string) (args []string, err error) {
+	inputs := maps.Clone(c.inputs)
+	decks := map[string][]byte{}
+	for _, name := range c.model.Program.Templates {
+		decks[name] = []byte(fill(string(inputs[name]), values))
+		delete(inputs, name)
+	}
+	err = errors.Join(c.box.Clear(), layOut(c.box, inputs))
+	for name, text := range decks {
+		err = errors.Join(err, sandbox.Put(c.box.Work, name, text, 0o700))
+	}
+	args = []string{c.path}
+	for _, word := range c.model.Program.Command[1:] {
+		args = append(args, fill(word, values))
+	}
+	return args, err
+}
