@@ -134,6 +134,7 @@ func (n *Node) connect(h *home.Home, parts *lead.Config) error {
 	if parts.Board, err = board.New(n.link, parts.Self, h, config.Pool, config.Relay); err != nil {
 		return errors.Join(err, n.link.Close())
 	}
+	n.host.Trust.Serve(n.link)
 	n.host.Builds.Serve(n.link, parts.Board)
 	parts.Depot = depot.New(m, parts.Board, h, parts.Self.ID())
 	n.volunteer = volunteer.Start(volunteer.Config{

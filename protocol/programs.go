@@ -1,6 +1,10 @@
 package protocol
 
-import "github.com/montemesh/montemesh/internal/dagcbor"
+import (
+"cmp"
+
+"github.com/montemesh/montemesh/internal/dagcbor"
+)
 
 // Messages of the Build protocol.
 type (
@@ -19,3 +23,15 @@ type (
 		Executable []byte
 	}
 )
+
+// Rolls is the one message of the Trust protocol: each admin's signed part of the admins' list.
+type Rolls struct{ Signed [][]byte }
+
+func (r *Rolls) check() error {
+	const mostAdmins, mostBytes = 256, 256 << 10
+	err := atMost("rolls", len(r.Signed), mostAdmins)
+	for _, roll := range r.Signed {
+		err = cmp.Or(err, atMost("bytes in a roll", len(roll), mostBytes))
+	}
+	return err
+}

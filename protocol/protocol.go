@@ -27,6 +27,8 @@ const (
 	Board = "/montemesh/board/1"
 	// Build is opened by a volunteer, to ask its lead for an executable.
 	Build = "/montemesh/build/1"
+	// Trust is opened by either of two members, to pass on the admins' list.
+	Trust = "/montemesh/trust/1"
 )
 
 // JobsTopic is the gossip topic on which leads publish News.
@@ -74,6 +76,7 @@ var kinds = [...]reflect.Type{
 
 	50: reflect.TypeFor[*AskBuild](),
 	51: reflect.TypeFor[*Built](),
+	52: reflect.TypeFor[*Rolls](),
 
 	20: reflect.TypeFor[*Follow](),
 	21: reflect.TypeFor[*Saved](),

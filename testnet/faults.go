@@ -93,6 +93,11 @@ func (n *Net) Run(ctx context.Context, request node.Request, faults Faults) (*no
 		}
 		run = t.resume
 	}
+	if len(request.Series) > 0 && request.Series[0].Model.IsNative() {
+		if err := n.introduce(t.doomedLead); err != nil {
+			return nil, err
+		}
+	}
 	if faults.Kill+faults.Freeze > 0 || faults.KillLead {
 		defer t.setTripwires(max(uint64(strikeAtShare*share), 1))()
 	} else if len(liars) > 0 {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/member"
-	"github.com/montemesh/montemesh/internal/trust"
 	"github.com/montemesh/montemesh/node"
 )
 
@@ -23,16 +22,15 @@ type spec struct {
 	Settings           []byte // the text of settings.toml
 }
 
-func (s spec) openHome() (*home.Home, *member.Self, error) {
+func (s spec) openHome() (*member.Self, error) {
 	h, err := home.OpenScratch(s.Home)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if err := os.WriteFile(h.SettingsPath(), s.Settings, 0o600); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	self, err := member.Load(h)
-	return h, self, err
+	return member.Load(h)
 }
 
 // A machine is a node in this process, with the wrappers that make it slow, frozen, dead or a liar.
@@ -76,7 +74,7 @@ const connectTimeout = time.Minute
 
 // joinMachine starts a machine in a new home, and waits until it has met the swarm.
 func joinMachine(ctx context.Context, spec spec, report func(report)) (*machine, error) {
-	h, self, err := spec.openHome()
+	self, err := spec.openHome()
 	if err != nil {
 		return nil, err
 	}
@@ -85,9 +83,6 @@ func joinMachine(ctx context.Context, spec spec, report func(report)) (*machine,
 		return nil, err
 	}
 	if err := self.Join(invite, member.Profile{Name: spec.Name}); err != nil {
-		return nil, err
-	}
-	if err := trust.Open(h, self).Add(member.Member{ID: self.Swarm().Founder}); err != nil {
 		return nil, err
 	}
 	m, err := startMachine(ctx, spec, nil, report)

@@ -86,7 +86,7 @@ func Start(ctx context.Context, config Config) (*Net, error) {
 func (n *Net) found(ctx context.Context) error {
 	spec := n.spec("lead")
 	spec.Threads = n.config.LeadThreads
-	_, self, err := spec.openHome()
+	self, err := spec.openHome()
 	if err != nil {
 		return err
 	}

@@ -34,6 +34,7 @@ func commands() []*cli.Command {
 		modelsCommand(),
 		swarmCommand(),
 		nodeCommand(),
+		trustCommand(),
 		pauseCommand(),
 		unpauseCommand(),
 		peersCommand(),

@@ -32,10 +32,14 @@ func resultText(r outcome) string {
 		fmt.Fprintf(&b, ", %s of them reused from stored work", grouped(r.Resumed))
 	}
 	if r.Replayed > 0 && !r.Partial {
-		fmt.Fprintf(&b, "\nVerified: %s computed again, with the same bits", quantity(r.Replayed, "sample"))
+		agreement := map[bool]string{false: "with the same bits", true: "to within the tolerance"}[r.Native]
+		fmt.Fprintf(&b, "\nVerified: %s computed again, %s", quantity(r.Replayed, "sample"), agreement)
 		if r.Replayed < r.Samples {
 			fmt.Fprintf(&b, ". That is %g%% of them; --audit 1 replays all", math.Floor(1e4*float64(r.Replayed)/float64(r.Samples))/100)
 		}
+	}
+	if r.Native {
+		b.WriteString("\nThe model ran as a native program, so getting the same bits on other machines rests on it")
 	}
 	facts := [][]string{{"seed", fmt.Sprint(r.Seed)}, {"digest", r.Digest}}
 	if r.Receipt != "" && !r.Partial {

@@ -94,6 +94,7 @@ func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
 		}
 	}
 	c.remotes[r.id], c.met[r.id] = r, r.peer
+	delete(c.refusals, r.id)
 	for _, m := range append(protocol.Blocks(c.task.Program.Job.Blocks), &protocol.Welcome{Stream: r.stream}) {
 		c.send(r.id, m)
 	}

@@ -163,7 +163,7 @@ func (s *Service) siteOf(request Request) (sim.Site, error) {
 	if site.Distrust != nil || !site.Own || !request.Job.Series[0].Model.IsNative() {
 		return site, site.Distrust
 	}
-	return site, s.Host.Trust.AddJob(request.Job.ID)
+	return site, s.Host.Trust.SetJob(request.Job.ID, true)
 }
 
 // Site returns what the machine allows a job that was found.

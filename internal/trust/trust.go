@@ -6,7 +6,9 @@ package trust
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/ipfs/go-cid"
 	"github.com/pbnjay/memory"
@@ -31,17 +33,42 @@ type List struct {
 // Open returns the home's list.
 func Open(h *home.Home, self *member.Self) *List { return &List{h, self} }
 
-// Add lets a member's programs run.
-func (l *List) Add(m member.Member) error {
-	return l.home.WriteDurably(membersFolder+"/"+m.ID.String(), m.Name)
+// SetMember says whether a member's programs may run.
+func (l *List) SetMember(id member.ID, trusted bool) error {
+	return l.set(membersFolder+"/"+id.String(), trusted)
 }
 
-// AddJob lets one job's program run when the owner asks for that job, whoever made it.
-func (l *List) AddJob(id cid.Cid) error { return l.home.Write(jobsFolder+"/"+id.String(), true) }
+// SetJob says whether one job's program may run when the owner asks for that job, whoever made it.
+func (l *List) SetJob(id cid.Cid, trusted bool) error { return l.set(jobsFolder+"/"+id.String(), trusted) }
+
+func (l *List) set(record string, trusted bool) error {
+	switch has := l.has(record); {
+	case trusted && has:
+		return nil
+	case trusted:
+		return l.home.Write(record, true)
+	case !has:
+		return errors.New("that is not on this machine's list; `montemesh trust list` shows who is")
+	}
+	return l.home.Remove(record)
+}
+
+func (l *List) has(record string) bool { return l.home.Read(record, new(bool)) == nil }
+
+// Members returns those that SetMember has added.
+func (l *List) Members() (ids []member.ID, err error) {
+	names, err := l.home.List(membersFolder)
+	for _, name := range names {
+		if id, err := member.ParseID(name); err == nil {
+			ids = append(ids, id)
+		}
+	}
+	return ids, err
+}
 
 // Check says why a member's programs may not run here.
 func (l *List) Check(m member.Member) error {
-	if m.ID == l.self.ID() || l.home.Read(membersFolder+"/"+m.ID.String(), new(string)) == nil {
+	if m.ID == l.self.ID() || l.has(membersFolder+"/"+m.ID.String()) || l.AcceptsAdmins() && slices.Contains(l.Listed(), m.ID) {
 		return nil
 	}
 	return fmt.Errorf("the job runs a native program, and the machine's owner has not trusted its submitter, %s: "+
@@ -55,7 +82,7 @@ func (l *List) Site(j *job.Named, signer *member.Member) sim.Site {
 	case !j.Series[0].Model.IsNative():
 	case signer != nil && l.Check(*signer) == nil:
 		site.Trusted, site.Own = true, signer.ID == l.self.ID()
-	case l.home.Read(jobsFolder+"/"+j.ID.String(), new(bool)) == nil:
+	case l.has(jobsFolder+"/"+j.ID.String()):
 		site.Trusted, site.Own = true, true
 	case signer != nil:
 		site.Distrust = l.Check(*signer)

@@ -44,6 +44,7 @@ type session struct {
 	task  crew.Task
 	queue *compute.Queue
 
+	joined atomic.Bool
 	samples atomic.Uint64
 	mu      sync.Mutex
 	relay   *crew.Crew
@@ -61,7 +62,7 @@ func (s *session) run(ctx context.Context) {
 		}
 	}
 	joined := err == nil
-	if joined {
+	if s.joined.Store(joined); joined {
 		defer s.Depot.Share(submission, s.task.Program.Job)()
 		s.Events(event.Volunteered{Job: submission.Job.String(), Name: submission.Terms.Name, Lead: s.above.String()})
 		err = s.work(ctx)
@@ -71,7 +72,7 @@ func (s *session) run(ctx context.Context) {
 	switch saidBye := errors.As(err, &bye); {
 	case ctx.Err() != nil:
 	case saidBye && bye.Reason == protocol.Refused:
-		s.refused.Add(submission.ID, true)
+		s.refused.Add(submission.ID, s.Accepts(submission) == nil)
 		s.Events(event.Notice{Text: fmt.Sprintf("not working for job %s: %v", submission.Job, bye)})
 	case saidBye && bye.Reason == protocol.Excluded:
 		// A relay's word holds for its pool alone, so its members go back to the lead.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/ipfs/go-cid"
@@ -49,6 +50,7 @@ type Volunteer struct {
 	stop     context.CancelFunc
 	running  sync.WaitGroup
 	poke     chan struct{}
+	// refused has true for a submission that is refused for good, and false while the owner declines it.
 	refused  *lru.Cache[cid.Cid, bool]
 	excluded *lru.Cache[exclusion, bool]
 
@@ -82,11 +84,21 @@ func Start(config Config) *Volunteer {
 			select {
 			case <-changed:
 			case <-v.poke:
+			case <-v.trustMayChange():
 			case <-ctx.Done():
 			}
 		}
 	})
 	return v
+}
+
+// trustMayChange returns a channel that soon brings the time if a native job is on offer, since the
+// owner's list changes without notice.
+func (v *Volunteer) trustMayChange() <-chan time.Time {
+	if slices.ContainsFunc(v.Board.Offers(), func(o board.Offer) bool { return o.Submission.Native }) {
+		return time.After(time.Second)
+	}
+	return nil
 }
 
 // Close reports the parts that are finished, hands back the rest and waits for the threads.
@@ -140,11 +152,13 @@ func (v *Volunteer) reconcile(ctx context.Context) {
 	defer v.mu.Unlock()
 	wanted := func(s *board.Submission) bool {
 		able := v.Host.Machine.Threads() > 0 || v.Relay != ""
-		return able && (v.All || v.helped[s.ID] > 0) && !led[s.ID] && !v.refused.Contains(s.ID)
+		forGood, refused := v.refused.Peek(s.ID)
+		return able && (v.All || v.helped[s.ID] > 0) && !led[s.ID] && !forGood && (!refused || v.Accepts(s) == nil)
 	}
 	load := map[member.ID]int{}
 	for _, s := range v.sessions {
-		if load[s.offer.Submission.By.ID]++; !wanted(s.offer.Submission) || v.Board.Ended(s.offer.Submission) {
+		distrusted := s.offer.Submission.Native && s.joined.Load() && v.Accepts(s.offer.Submission) != nil
+		if load[s.offer.Submission.By.ID]++; distrusted || !wanted(s.offer.Submission) || v.Board.Ended(s.offer.Submission) {
 			s.stop()
 		}
 	}
