@@ -158,11 +158,11 @@ type Options struct {
 	// Width is how many samples cost no more than one, if WrapRunner changes that from the engine's 16.
 	Width int
 	// Audit is the share of other nodes' work that is replayed: 0 for the default, NoAudit for none.
-	Audit    float64
+	Audit float64
 	// Tolerance is how far a replay of a native program may differ, as a share of its values: 0 for 1e-6.
 	Tolerance float64
-	Priority int  // orders one submitter's jobs; the highest runs first
-	Detach   bool // return as soon as another member holds the job
+	Priority  int  // orders one submitter's jobs; the highest runs first
+	Detach    bool // return as soon as another member holds the job
 
 	// Require is a condition on the nodes that may have the job's model, and Orgs, unless it is
 	// empty, lists their organisations.

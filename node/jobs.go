@@ -139,7 +139,7 @@ func (o Options) terms(before job.Terms, local bool) job.Terms {
 		Packets:   cmp.Or(uint64(max(o.Packets, 0)), before.Packets),
 		Width:     cmp.Or(uint64(max(o.Width, 0)), before.Width),
 		Audit:     cmp.Or(o.Audit, max(before.Audit, 0)), // nobody else's word turns audits off
-		Tolerance: o.Tolerance, // nor loosens them
+		Tolerance: o.Tolerance,                           // nor loosens them
 		Priority:  cmp.Or(o.Priority, before.Priority),
 		Local:     local || before.Local,
 	}

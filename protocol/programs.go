@@ -1,9 +1,9 @@
 package protocol
 
 import (
-"cmp"
+	"cmp"
 
-"github.com/montemesh/montemesh/internal/dagcbor"
+	"github.com/montemesh/montemesh/internal/dagcbor"
 )
 
 // Messages of the Build protocol.

@@ -21,8 +21,8 @@ import (
 // The bytes of the messages that carry the work are part of the protocol's version.
 func TestWorkMessagesKeepTheirBytes(t *testing.T) {
 	for want, m := range map[string]Message{
-		"0e0a85071904001908001004":           &Assign{Packet: 7, First: 1024, End: 2048, Grain: 16, Step: 4},
-		"0f03820700":                         &Trim{Packet: 7},
+		"0e0a85071904001908001004":                 &Assign{Packet: 7, First: 1024, End: 2048, Grain: 16, Step: 4},
+		"0f03820700":                               &Trim{Packet: 7},
 		"10128907818300014278791903e800f5f6000000": &Report{Packet: 7, Parts: []Part{{End: 1, Tally: []byte("xy")}}, Busy: 1000, Last: true},
 	} {
 		data := Append(nil, m)

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/node"
@@ -42,7 +43,11 @@ func describeFailure(err error) failure {
 	}
 	if f.Job != "" && f.Sample != nil {
 		f.Replay = fmt.Sprintf("montemesh replay %s --sample %d", f.Job, *f.Sample)
-		f.Message += "; to see its draws: " + f.Replay
+		if f.Line == 0 || strings.Contains(f.Message, "\n") { // a program's own words
+			f.Message += "\nTo run that sample alone: " + f.Replay
+		} else {
+			f.Message += "; to see its draws: " + f.Replay
+		}
 	}
 	return f
 }

@@ -47,7 +47,10 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if err != nil {
 		return node.Request{}, err
 	}
-	model, err := input.Model(spec)
+	model, isNative, err := readNative(c, spec)
+	if err == nil && !isNative {
+		model, err = input.Model(spec)
+	}
 	if err != nil {
 		return node.Request{}, err
 	}

@@ -46,7 +46,7 @@ montemesh resume bafy... --samples 4e9    # extend it, computing only the new pa
 			countFlag("samples", 0, 1, job.MaxSamples, "extend the job to `N` samples at each parameter point"),
 			&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
 			auditFlag("replay this `SHARE` of other peers' work and checkpoints; 0 trusts them", "about 2%"),
-toleranceFlag(),
+			toleranceFlag(),
 		}, resumableFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request := node.Request{Samples: count(c, "samples"), SkipErrors: c.Bool("skip-errors"), Options: readOptions(c)}
@@ -68,7 +68,7 @@ func verifyCommand() *cli.Command {
 		Description: "montemesh verify bafy...\nmontemesh verify price.car    # a file from export",
 		Flags: slices.Concat([]cli.Flag{
 			auditFlag("replay this `SHARE` of the samples; 1 replays all", "about 2%, and more for a second"),
-toleranceFlag(),
+			toleranceFlag(),
 		}, machineFlags(), resultFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			return reportRun(c, con, func(events func(node.Event)) (*node.Result, error) {

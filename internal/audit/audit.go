@@ -63,7 +63,7 @@ type Auditor struct {
 // Workers must not learn the secret.
 func New(share float64, secret [32]byte) *Auditor {
 	return &Auditor{
-		Agree: (*tally.Tally).Equal,
+		Agree:   (*tally.Tally).Equal,
 		share:   share,
 		rng:     rand.New(rand.NewChaCha8(secret)), //nolint:gosec // ChaCha8 is cryptographically strong
 		authors: map[string]*author{},

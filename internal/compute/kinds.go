@@ -12,7 +12,7 @@ import (
 // kinds has every way of computing samples but compiled Python. A new one needs only a line here.
 var kinds = map[job.Kind]sim.Kind{
 	job.Worker: native.Workers{},
-	job.Exec: native.Commands{},
+	job.Exec:   native.Commands{},
 }
 
 // newPool returns nil for compiled Python.

@@ -47,7 +47,7 @@ type Host struct {
 	// Bans keeps out the members that this home has caught.
 	Bans *member.Bans
 	// Trust says whose native programs may run.
-	Trust *trust.List
+	Trust  *trust.List
 	Builds *builds.Shop
 }
 
@@ -163,7 +163,7 @@ type Crew struct {
 	met map[string]mesh.Peer
 	// shunned says why each volunteer, or each home, is out of this job.
 	shunned     map[string]*protocol.Bye
-	asides asides
+	asides      asides
 	hasRejected bool
 	afterwards  []func() // what waits for the lock to be released
 	packets     uint64

@@ -171,3 +171,13 @@ func within(folder, path string) string {
 	return filepath.Join(folder, path)
 }
 
+func readBinary(path string, limit int64) (*job.Data, error) {
+	if info, err := os.Stat(path); err == nil && info.Size() > limit {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, limit>>20)
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
+	}
+	return job.NewData(data), nil
+}

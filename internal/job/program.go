@@ -44,7 +44,7 @@ type Program struct {
 	Packages []string `cbor:"packages,omitempty"`
 
 	// Sources names the files that it is built from, in order.
-	Sources []string `cbor:"sources,omitempty"`
+	Sources    []string `cbor:"sources,omitempty"`
 	BuildFlags []string `cbor:"buildFlags,omitempty"`
 	// Command is the program and its arguments.
 	Command []string `cbor:"command,omitempty"`

@@ -38,7 +38,9 @@ var (
 	fortran = language{"fortran", []string{"gfortran"}, []string{".f", ".for", ".ftn", ".f90", ".f95", ".f03", ".f08"}}
 )
 
-func (l language) has(file string) bool { return slices.Contains(l.suffixes, strings.ToLower(path.Ext(file))) }
+func (l language) has(file string) bool {
+	return slices.Contains(l.suffixes, strings.ToLower(path.Ext(file)))
+}
 
 // IsSource reports whether a file is one that a build compiles, and not just includes.
 func IsSource(file string) bool { return c.has(file) || fortran.has(file) }

@@ -131,8 +131,8 @@ func Open(site sim.Site, read ...string) (*Box, error) {
 // A box has these folders. Programs can fill two, but cannot replace any with a link.
 const (
 	shelfFolder = "shelf"
-	workFolder = "work"
-	tempFolder = "tmp"
+	workFolder  = "work"
+	tempFolder  = "tmp"
 )
 
 func (b *Box) startKeeper() error {

@@ -85,7 +85,7 @@ func confine(s spec) error {
 	err = errors.Join(
 		allow(executable(), readRights), allow(os.DevNull, fileRights),
 		allow(filepath.Join(s.Dir, shelfFolder), readRights),
-allow(filepath.Join(s.Dir, workFolder), ownRights), allow(filepath.Join(s.Dir, tempFolder), ownRights),
+		allow(filepath.Join(s.Dir, workFolder), ownRights), allow(filepath.Join(s.Dir, tempFolder), ownRights),
 		unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0),
 		unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &new([2]unix.CapUserData)[0]),
 	)

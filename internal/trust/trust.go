@@ -39,7 +39,9 @@ func (l *List) SetMember(id member.ID, trusted bool) error {
 }
 
 // SetJob says whether one job's program may run when the owner asks for that job, whoever made it.
-func (l *List) SetJob(id cid.Cid, trusted bool) error { return l.set(jobsFolder+"/"+id.String(), trusted) }
+func (l *List) SetJob(id cid.Cid, trusted bool) error {
+	return l.set(jobsFolder+"/"+id.String(), trusted)
+}
 
 func (l *List) set(record string, trusted bool) error {
 	switch has := l.has(record); {
@@ -82,7 +84,7 @@ func (l *List) Site(j *job.Named, signer *member.Member) sim.Site {
 	case !j.Series[0].Model.IsNative():
 	case signer != nil && l.Check(*signer) == nil:
 		site.Trusted, site.Own = true, signer.ID == l.self.ID()
-	case l.has(jobsFolder+"/"+j.ID.String()):
+	case l.has(jobsFolder + "/" + j.ID.String()):
 		site.Trusted, site.Own = true, true
 	case signer != nil:
 		site.Distrust = l.Check(*signer)

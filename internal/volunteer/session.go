@@ -44,7 +44,7 @@ type session struct {
 	task  crew.Task
 	queue *compute.Queue
 
-	joined atomic.Bool
+	joined  atomic.Bool
 	samples atomic.Uint64
 	mu      sync.Mutex
 	relay   *crew.Crew

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/ipfs/go-cid"
@@ -47,9 +46,9 @@ type Config struct {
 // A Volunteer keeps one session going for each job that it should work for.
 type Volunteer struct {
 	Config
-	stop     context.CancelFunc
-	running  sync.WaitGroup
-	poke     chan struct{}
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	poke    chan struct{}
 	// refused has true for a submission that is refused for good, and false while the owner declines it.
 	refused  *lru.Cache[cid.Cid, bool]
 	excluded *lru.Cache[exclusion, bool]
