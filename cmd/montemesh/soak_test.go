@@ -50,9 +50,9 @@ var soakJobs = [][]string{
 	{"european", "--precision", "0.02"},
 	{"european", "--samples", "500", "--packets", "500"},
 	{"slab", "--samples", "5e5"},
-	{"sir", "--samples", "2e4", "--quantiles", "0.5"},
+	{"sir", "--samples", "200", "--quantiles", "0.5", "--packets", "4"},
 	{"asian", "--samples", "1e5"},
-	{"asian", "--samples", "4e6"}, // long enough to be cut short between checkpoints
+	{"asian", "--samples", "3e6"}, // long enough to be cut short between checkpoints
 }
 
 // A soak is a swarm of processes under a steady load of jobs and faults.

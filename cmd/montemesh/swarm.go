@@ -216,6 +216,9 @@ func swarmJoin(c *cli.Context, con *console, cfg mesh.Config) error {
 		for invite == "" && lines.Scan() {
 			invite = strings.TrimSpace(lines.Text())
 		}
+		if err := lines.Err(); err != nil {
+			return fmt.Errorf("reading the invite: %w", err)
+		}
 	}
 	alone, err := mesh.JoinAndGreet(c.Context, cfg, invite, profileFlags(c), routeFlags(c))
 	if err != nil {
