@@ -82,7 +82,9 @@ func (r *rebuilder) compute(v *Value, replace func(*Graph, *Value, []*Value) *Va
 		}
 	}
 	if v.Op.IsAccess() {
-		return r.access(v.Op, v.Type, args...)
+		copied := r.access(v.Op, v.Type, args...)
+		copied.Range = v.Range
+		return copied
 	}
 	return r.Like(v, args)
 }

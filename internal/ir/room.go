@@ -28,7 +28,14 @@ func newMemory(words int) (Memory, error) {
 			return nil, fmt.Errorf("a sample needs %d MiB of memory, which this machine cannot spare", size>>20)
 		}
 	}
-	return make(Memory, words), nil
+	return Words(words), nil
+}
+
+// Words returns n zeros, for a table or a memory.
+func Words(n int) []uint64 {
+	words := make([]uint64, n)
+	preferHugePages(words)
+	return words
 }
 
 // withinLimit reports whether so many bytes fit beside what the other threads and jobs hold.

@@ -11,12 +11,24 @@ func tighten(p *Program) {
 	if !slices.ContainsFunc(p.Blocks, (*Block).IsLoop) {
 		return
 	}
-	used, proven := usedValues(p), map[*Value]Range{}
+	used := usedValues(p)
+	settle(p, used, nil)
+	if sources := sourcesOfLoads(p, used); len(sources) > 0 { // which need the ranges of addresses
+		settle(p, used, sources)
+	}
+}
+
+func settle(p *Program, used []bool, sources map[*Value][]*Value) {
+	proven := map[*Value]Range{}
 	for round, settled := 0, false; !settled; round++ {
 		settled = round > 0
 		for _, v := range p.Values {
 			switch {
 			case !used[v.ID] || v.IsConst():
+			case sources[v] != nil:
+				before := v.Range
+				v.Range = stored(v, sources[v], round)
+				settled = settled && v.Range == before
 			case v.Op != Param:
 				v.Range = rangeOf(v)
 			case !v.Block.IsLoop():

@@ -72,7 +72,7 @@ func (g *Graph) Op(op Op, operands ...*Value) *Value {
 // NewTable returns a table of the given words, of which there is at least one.
 func NewTable(t Type, words []uint64) *Table {
 	size := 1 << bits.Len(uint(len(words)-1))
-	table := &Table{Type: t, Words: make([]uint64, size+1), Mask: uint64(size - 1), Range: constRange(t, words[0])}
+	table := &Table{Type: t, Words: Words(size + 1), Mask: uint64(size - 1), Range: constRange(t, words[0])}
 	for i := range table.Words {
 		table.Words[i] = words[min(i, len(words)-1)]
 		table.Range = table.Range.union(constRange(t, table.Words[i]))

@@ -25,11 +25,12 @@ const (
 // An emitter writes one kernel.
 type emitter struct {
 	registers
-	target target
-	copies int // of each instruction in a pass
-	data   *kernelData
-	inputs map[jit.Operand]*vector // by the place where they arrive
-	table  *ir.Table               // in tableReg
+	target  target
+	copies  int // of each instruction in a pass
+	data    *kernelData
+	inputs  map[jit.Operand]*vector // by the place where they arrive
+	table   *ir.Table               // in tableReg
+	lastRow jit.Operand             // the uniform that is in jit.Result
 }
 
 // An action is an instruction on one of the copies.
@@ -49,8 +50,8 @@ func (e *emitter) emitKernel(ahead, rest []*instruction, buffered int) {
 	bufferSize := buffered * 8 * int(lanes)
 	var w workspace
 	asm.Move(jit.Int, jit.R(controlReg), jit.Mem(scratchReg, int(unsafe.Offsetof(w.control))))
-	asm.Move(jit.Int, jit.R(arenaReg), jit.Mem(scratchReg, int(unsafe.Offsetof(w.arena))))
-	asm.Move(jit.Int, jit.R(scratchReg), jit.Mem(scratchReg, int(unsafe.Offsetof(w.scratch))))
+	asm.Move(jit.Int, jit.R(arenaReg), jit.Mem(scratchReg, int(unsafe.Offsetof(w.scratch))))
+	asm.Move(jit.Int, jit.R(scratchReg), jit.R(arenaReg))
 	asm.Set(poolReg, address(e.data.pool))
 	asm.Move(jit.Int, jit.R(bitmapReg), jit.R(controlReg))
 	asm.AddConstant(bufferReg, controlReg, int32(e.spillEnd))
@@ -73,7 +74,7 @@ func (e *emitter) emitKernel(ahead, rest []*instruction, buffered int) {
 }
 
 func (e *emitter) emitPass(code []*instruction) {
-	e.table = nil
+	e.table, e.lastRow = nil, jit.Operand{}
 	actions := schedule(e.target.traits().processor, e.unroll(code))
 	for now, a := range actions {
 		for _, v := range a.args {
@@ -127,10 +128,10 @@ func (e *emitter) unroll(code []*instruction) []*action {
 				continue
 			case in.form != formFlag || c*e.vectorBytes%flagBytes == 0: // one action takes several copies' flags
 				vectors[c] = &vector{readyAt: math.MaxInt}
-				unit, latency := e.target.timing(in)
+				unit, latency := timing(e.target, in)
 				actions = append(actions, &action{instruction: in, copy: c, result: vectors[c], unit: unit, latency: latency})
 			}
-			if in.form == formGather || in.form == formScatter {
+			if in.isAccess() {
 				actions[len(actions)-1].after, lastAccess[c] = lastAccess[c], vectors[c]
 			}
 			for _, arg := range in.args {
@@ -155,9 +156,27 @@ func (e *emitter) emit(a *action) {
 			e.rescue(old)
 		}
 		e.asm.Move(jit.Vector, to, jit.R(e.load(a.args[0])))
+	case formLoadRow:
+		to := e.define(a.result)
+		e.asm.Move(jit.Vector, jit.R(to), e.row(a))
+	case formStoreRow:
+		content := e.load(a.args[0])
+		e.asm.Move(jit.Vector, e.row(a), jit.R(content))
 	default:
+		if a.form >= formPairs { // for which targets need general registers
+			e.lastRow = jit.Operand{}
+		}
 		e.target.emit(e, a)
 	}
+}
+
+// row returns the place of an action's lanes in its row.
+func (e *emitter) row(a *action) jit.Operand {
+	if start := e.place(a.instruction, 0); start != e.lastRow {
+		e.lastRow = start
+		e.asm.Move(jit.Int, jit.R(jit.Result), start)
+	}
+	return jit.Word(scratchReg, jit.Result, a.copy*e.vectorBytes)
 }
 
 // useTable puts the table's address in tableReg.

@@ -12,10 +12,22 @@ import (
 // It chooses by the ranges of the values that it reads.
 type expander struct {
 	ir.Graph
-	key    *rngstreams.Key
-	sample *ir.Value
-	done   map[*ir.Value]*ir.Value
+	key          *rngstreams.Key
+	sample, seat *ir.Value
+	done         map[*ir.Value]*ir.Value
+	inputs       map[*ir.Value]column
+	// In lockstep, hoist gives the values that are agreed, by ID, from the prologue.
+	agreed []bool
+	hoist  func(v *ir.Value) *ir.Value
 }
+
+func (e *expander) input(t ir.Type, from column) *ir.Value {
+	v := e.Unknown(t, ir.FullRange(t))
+	e.inputs[v] = from
+	return v
+}
+
+func (e *expander) isAgreed(v *ir.Value) bool { return e.agreed != nil && e.agreed[v.ID] }
 
 // Adding magic to a number below smallLimit leaves the nearest integer in the sum's low bits.
 const (
@@ -27,7 +39,11 @@ const (
 func isSmall(r ir.Range) bool { return r.Inside(-smallLimit+1, smallLimit-1) }
 
 func (e *expander) expand(v *ir.Value) *ir.Value {
-	if e.done[v] == nil {
+	switch {
+	case e.done[v] != nil:
+	case e.isAgreed(v) && !v.IsConst():
+		e.done[v] = e.hoist(v)
+	default:
 		var args [4]*ir.Value
 		for i, arg := range v.Args {
 			args[i] = e.expand(arg)
@@ -63,7 +79,7 @@ func (e *expander) rewrite(v *ir.Value, args []*ir.Value, a, b *ir.Value) *ir.Va
 	case ir.DrawBits, ir.DrawUniform, ir.DrawNormal, ir.DrawExponential:
 		return e.Shape(e.key, v.Op, e.drawBits(v.Args[0]), e.sample, a)
 	case ir.Load, ir.Store:
-		return e.Unique(v.Op, v.Type, slices.Clone(args)...)
+		return e.access(v, slices.Clone(args))
 	default:
 		return e.Like(v, args)
 	}

@@ -28,7 +28,7 @@ type target interface {
 	encipher(s *selector, odd uint64, sample, block *instruction) *instruction
 
 	assembler() jit.Assembler
-	// emit writes an action of any form but formIndex and formStore.
+	// emit writes an action of any form but formIndex, formStore and those of rows.
 	emit(e *emitter, a *action)
 }
 

@@ -35,6 +35,7 @@ type Machine struct {
 
 	seats     int // the most samples in flight
 	freeSeats []uint64
+	gang      gang
 
 	next, end uint64 // the samples not yet begun
 	inFlight  int
@@ -45,12 +46,17 @@ type Machine struct {
 func (p *Program) NewMachine(sink Sink) *Machine {
 	m := &Machine{
 		program: p, sink: sink, seats: Width, frames: make([]frame, len(p.steps)),
-		workspace: workspace{scratch: alignedWords(p.scratch * stride), control: alignedWords(p.control)},
+		workspace: workspace{control: alignedWords(p.control)}, gang: newGang(p),
 	}
+	m.makeScratch(0)
+	return m
+}
+
+func (m *Machine) makeScratch(arenaWords int) {
+	m.scratch = alignedWords(m.program.scratch*stride + arenaWords)
 	for lane := range Width {
 		m.scratch.at(positionColumn)[lane] = uint64(lane)
 	}
-	return m
 }
 
 // Start drops any work in hand and takes on the samples from first up to end.
@@ -59,9 +65,7 @@ func (m *Machine) Start(first, end uint64) {
 	for i := range m.frames {
 		m.frames[i].n = 0
 	}
-	if m.program.seated {
-		m.freeAllSeats()
-	}
+	m.gang.disband()
 }
 
 // Advance runs up to that many kernels, and reports whether work is left.
@@ -104,6 +108,7 @@ func (m *Machine) Evict() (sample uint64, found bool) {
 		}
 		m.frames[from].remove([]uint16{uint16(lane)}, m.program.steps[from].slots)
 		m.inFlight--
+		m.gang.disband()
 	}
 	return sample, found
 }
@@ -123,21 +128,24 @@ func (m *Machine) run(index int) {
 	if m.program.seated {
 		m.seatPadding(f)
 	}
-	for i := range s.stages {
-		st := &s.stages[i]
-		st.kernel(f.columns, &m.workspace, f.n)
-		for j := range st.patches {
-			m.patch(&st.patches[j], m.flagged(j, f.n), f)
+	exit, flags := undecided, max(len(s.exits)-1, 0)
+	if s.lockstep != nil && m.inLockstep(index) {
+		if exit = m.runLockstep(s, f); exit != undecided {
+			flags = 0
 		}
+	} else {
+		m.runStages(s.stages, f, f.n)
+		m.gang.note(s.written, false)
 	}
 	if s.canFail {
-		if failures := m.flagged(max(len(s.exits)-1, 0), f.n); len(failures) > 0 {
+		if failures := m.flagged(flags, f.n); len(failures) > 0 {
 			m.fail(index, failures)
 		}
 	}
 	if len(s.exits) > 0 {
-		m.route(index)
+		m.route(index, exit)
 	} else {
+		m.gang.disband()
 		if s.ends && !m.failed {
 			m.deliver(f.n)
 		}
@@ -152,14 +160,26 @@ func (m *Machine) run(index int) {
 	}
 }
 
+func (m *Machine) runStages(stages []stage, f *frame, n int) {
+	for i := range stages {
+		st := &stages[i]
+		st.kernel(f.columns, &m.workspace, n)
+		for j := range st.patches {
+			m.patch(&st.patches[j], m.flagged(j, n), f)
+		}
+	}
+}
+
 // frame returns a step's frame, which gets its memory when it is first used.
 func (m *Machine) frame(index int) *frame {
 	f := &m.frames[index]
 	if f.columns == nil {
-		f.columns = alignedWords(m.program.slots * stride)
+		f.columns = m.newColumns()
 	}
 	return f
 }
+
+func (m *Machine) newColumns() columns { return alignedWords(m.program.slots * stride) }
 
 // bitmap returns one of the last kernel's bitmaps for n lanes.
 func (m *Machine) bitmap(index, n int) bitmap {
@@ -183,6 +203,8 @@ func (m *Machine) read(o *operand, f *frame, lane uint16) uint64 {
 	switch {
 	case o.isConst:
 		return o.bits
+	case o.area == uniform:
+		return m.control[o.index*uniformWords]
 	case o.area == inScratch:
 		return m.scratch[o.index*stride+int(lane)]
 	default:
@@ -222,6 +244,7 @@ func (m *Machine) fail(index int, failures []uint16) {
 
 // dropBeyondFailure ends the samples that can no longer be the lowest to fail.
 func (m *Machine) dropBeyondFailure() {
+	m.gang.disband()
 	for i := range m.frames {
 		f, s := &m.frames[i], &m.program.steps[i]
 		dropped := m.list[:0]

@@ -3,6 +3,7 @@ package lanes
 import (
 	"unsafe"
 
+	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/rngstreams"
 )
 
@@ -39,12 +40,14 @@ const (
 	firstSample = iota // the one in lane 0 of the first step
 	lastAddress
 	rowLength
-	spareSeat
+	firstRow
 	uniforms
+	// maxUniforms counts those of a lockstep's prologue too.
+	maxUniforms = 256
 )
 
 // The control area holds each uniform four times over, the bitmaps, and then kernels' temporaries.
-const uniformWords, firstBitmapWord = 4, 4 * uniforms
+const uniformWords, firstBitmapWord = 4, 4 * maxUniforms
 
 // maxPassLanes is the most lanes that a kernel takes at once.
 const maxPassLanes = 16
@@ -59,7 +62,7 @@ func (c columns) at(index int) *lanes { return (*lanes)(c[index*stride:]) }
 // alignedWords returns n words that start on a cache line.
 func alignedWords(n int) []uint64 {
 	const line = 8
-	words := make([]uint64, n+line)
+	words := ir.Words(n + line)
 	skip := int(-uintptr(unsafe.Pointer(&words[0])) / 8 % line)
 	return words[skip : skip+max(n, 1)]
 }
@@ -69,8 +72,8 @@ type kernel func(frame columns, w *workspace, n int)
 
 // A workspace is what a machine's kernels share.
 type workspace struct {
-	scratch        columns
-	control, arena []uint64
+	scratch columns // and after its columns, the arena
+	control []uint64
 }
 
 func (w *workspace) setUniform(index int, value uint64) {

@@ -91,10 +91,14 @@ func (k *portableKernel) run(frame columns, w *workspace, n int) {
 			}
 		}
 		for _, op := range k.ops {
-			k.apply(op.Value, w.arena, control[op.result:][:size], control[op.args[0]:], control[op.args[1]:], control[op.args[2]:])
+			k.apply(op.Value, w.scratch, start, control[op.result:][:size], control[op.args[0]:], control[op.args[1]:], control[op.args[2]:])
 		}
 		for _, st := range k.stores {
-			copy(areas[st.area].at(st.index)[start:], control[st.place:][:size])
+			if st.area == uniform {
+				w.setUniform(st.index, control[st.place])
+			} else {
+				copy(areas[st.area].at(st.index)[start:], control[st.place:][:size])
+			}
 		}
 		for i, flag := range k.flags {
 			var bits uint64
@@ -106,17 +110,21 @@ func (k *portableKernel) run(frame columns, w *workspace, n int) {
 	}
 }
 
-func (k *portableKernel) apply(v *ir.Value, arena, out, a, b, c []uint64) {
+func (k *portableKernel) apply(v *ir.Value, arena []uint64, start int, out, a, b, c []uint64) {
 	if v.Op.IsPlain() {
 		ir.Apply(v.Op, out, a, b, c)
 		return
 	}
 	for i := range out {
+		at := a[i]
+		if v.Bits == wholeRow {
+			at += uint64(start + i)
+		}
 		switch v.Op {
 		case ir.Load:
-			out[i] = arena[a[i]]
+			out[i] = arena[at]
 		case ir.Store:
-			arena[a[i]] = b[i]
+			arena[at] = b[i]
 		default:
 			out[i] = ir.Compute(v, [4]uint64{a[i], b[i]}, k.key, 0)
 		}

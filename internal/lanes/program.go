@@ -15,6 +15,7 @@ package lanes
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/rngstreams"
@@ -34,9 +35,11 @@ type Program struct {
 // A step is a compiled region. Its last stage flags, for each exit but the last, the lanes that
 // take it, and then the lanes that fail.
 type step struct {
-	stages []stage
-	exits  []int // the steps that they lead to
-	slots  []int // that lanes bring
+	stages   []stage
+	exits    []int // the steps that they lead to
+	slots    []int // that lanes bring
+	written  []int // slots
+	lockstep *lockstep
 	// numbered says that the sample's number is among them, as it is wherever a lane may yet fail.
 	numbered bool
 	loop     int // the index of its header, if it is in a loop that has none inside
@@ -78,62 +81,108 @@ func compile(p *ir.Program, key *rngstreams.Key, back backEnd) (*Program, error)
 	for _, output := range p.Outputs {
 		program.skippable = append(program.skippable, output.Range.NaN)
 	}
-	var specs []*kernelSpec
+	var varying variableSet
+	if program.seated {
+		varying = f.findVarying()
+	}
 	for _, r := range f.regions {
-		s := program.compileRegion(f, r, slots, key)
-		for i := range s.stages {
-			specs = append(specs, &s.stages[i].spec)
-			program.bitmaps = max(program.bitmaps, len(s.stages[i].spec.flags))
+		c := &regionCompiler{f, r, slots, r.slotWrites(slots, slotCount)}
+		s := program.compileRegion(c, key)
+		if program.seated {
+			s.lockstep = program.compileLockstep(c, varying, key)
 		}
 		program.steps = append(program.steps, s)
 	}
+	if !slices.ContainsFunc(program.steps, func(s step) bool { return s.lockstep != nil && s.lockstep.gathers }) {
+		for i := range program.steps {
+			program.steps[i].lockstep = nil
+		}
+	}
+	var specs []*kernelSpec
+	program.eachStage(func(st *stage) {
+		specs, program.bitmaps = append(specs, &st.spec), max(program.bitmaps, len(st.spec.flags))
+	})
 
 	kernels, control, err := back(specs, key, firstBitmapWord+program.bitmaps*bitmapWords)
 	if err != nil {
 		return nil, err
 	}
 	program.control = control
-	for _, s := range program.steps {
-		for i := range s.stages {
-			s.stages[i].kernel, s.stages[i].spec, kernels = kernels[0], kernelSpec{}, kernels[1:]
-		}
-	}
+	program.eachStage(func(st *stage) { st.kernel, st.spec, kernels = kernels[0], kernelSpec{}, kernels[1:] })
 	return program, nil
 }
 
-func (p *Program) compileRegion(f *flow, r *region, slots map[*ir.Value]int, key *rngstreams.Key) step {
-	s := step{loop: f.innermostLoop(r), numbered: r.liveIn[f.sample], canFail: !r.failed.IsFalse(), ends: r.outputs != nil}
-	for _, v := range r.liveIn.sorted() {
-		s.slots = append(s.slots, slots[v])
+// eachStage visits the stages of all steps, always in the same order.
+func (p *Program) eachStage(visit func(*stage)) {
+	for _, s := range p.steps {
+		lists := [][]stage{s.stages}
+		if s.lockstep != nil {
+			lists = append(lists, s.lockstep.prologue, s.lockstep.stages)
+		}
+		for _, stages := range lists {
+			for i := range stages {
+				visit(&stages[i])
+			}
+		}
 	}
-	writes := r.slotWrites(slots, p.slots)
+}
 
-	e := &expander{key: key, done: map[*ir.Value]*ir.Value{}}
-	inputs := map[*ir.Value]column{}
-	input := func(t ir.Type, from column) *ir.Value {
-		v := e.Unknown(t, ir.FullRange(t))
-		inputs[v] = from
-		return v
+// A regionCompiler holds what a region's general and lockstep code have in common.
+type regionCompiler struct {
+	*flow
+	region *region
+	slots  map[*ir.Value]int
+	writes []*ir.Value // by slot
+}
+
+func (p *Program) compileRegion(c *regionCompiler, key *rngstreams.Key) step {
+	r := c.region
+	s := step{loop: c.innermostLoop(r), numbered: r.liveIn[c.sample], canFail: !r.failed.IsFalse(), ends: r.outputs != nil}
+	for _, v := range r.liveIn.sorted() {
+		s.slots = append(s.slots, c.slots[v])
 	}
+	for slot, v := range c.writes {
+		if v != nil {
+			s.written = append(s.written, slot)
+		}
+	}
+	for _, x := range r.exits {
+		s.exits = append(s.exits, x.to.index)
+	}
+	s.stages = p.buildRegion(c, c.newExpander(key), r.exits[:max(len(r.exits)-1, 0)])
+	return s
+}
+
+// newExpander returns an expander that knows where the region's unknowns are.
+func (c *regionCompiler) newExpander(key *rngstreams.Key) *expander {
+	r := c.region
+	e := &expander{key: key, done: map[*ir.Value]*ir.Value{}, inputs: map[*ir.Value]column{}}
 	for _, unknown := range r.unknowns {
 		if v := r.variable[unknown]; r.liveIn[v] {
-			e.done[unknown] = input(v.Type, column{inFrame, slots[v]})
+			e.done[unknown] = e.input(v.Type, column{inFrame, c.slots[v]})
 		} else { // only the first region's sample number is neither computed nor brought
-			e.done[unknown] = e.Op(ir.Add, input(ir.Int, column{inScratch, positionColumn}), input(ir.Int, column{uniform, firstSample}))
+			e.done[unknown] = e.Op(ir.Add, e.input(ir.Int, column{inScratch, positionColumn}), e.input(ir.Int, column{uniform, firstSample}))
 		}
 	}
 	for index, v := range r.uniforms {
 		if v != nil {
-			e.done[v] = input(ir.Int, column{uniform, index})
+			e.done[v] = e.input(ir.Int, column{uniform, index})
 		}
 	}
-	e.sample = e.done[r.local[f.sample]]
-	for _, v := range r.graph.Values {
-		e.expand(v) // in the program's order, which the kernels then follow
-	}
+	e.sample, e.seat = e.done[r.local[c.sample]], e.done[r.local[c.seat]]
+	return e
+}
 
+// buildRegion returns stages that do the region's work, and flag the lanes of some exits and then those that fail.
+func (p *Program) buildRegion(c *regionCompiler, e *expander, flagged []*exit) []stage {
+	r := c.region
+	for _, v := range r.graph.Values {
+		if !e.isAgreed(v) {
+			e.expand(v) // in the program's order, which the kernels then follow
+		}
+	}
 	var stores []store
-	for slot, v := range writes {
+	for slot, v := range c.writes {
 		if v != nil {
 			stores = append(stores, store{e.expand(v), column{inFrame, slot}})
 		}
@@ -142,15 +191,17 @@ func (p *Program) compileRegion(f *flow, r *region, slots map[*ir.Value]int, key
 		stores = append(stores, store{e.expand(v), column{inScratch, firstOutputColumn + i}})
 	}
 	var flags []*ir.Value
-	for i, x := range r.exits {
-		if s.exits = append(s.exits, x.to.index); i < len(r.exits)-1 {
-			flags = append(flags, e.expand(x.taken))
-		}
+	for _, x := range flagged {
+		flags = append(flags, e.expand(x.taken))
 	}
-	if s.canFail {
+	if !r.failed.IsFalse() {
 		flags = append(flags, e.expand(r.failed))
 	}
-	stages, scratch := buildStages(&e.Graph, inputs, stores, flags, firstOutputColumn+len(r.outputs))
-	s.stages, p.scratch = stages, max(p.scratch, scratch)
-	return s
+	return p.buildStages(e, stores, flags, firstOutputColumn+len(r.outputs))
+}
+
+func (p *Program) buildStages(e *expander, stores []store, flags []*ir.Value, firstFree int) []stage {
+	stages, scratch := buildStages(&e.Graph, e.inputs, stores, flags, firstFree)
+	p.scratch = max(p.scratch, scratch)
+	return stages
 }

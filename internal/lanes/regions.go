@@ -23,12 +23,13 @@ type region struct {
 	unknowns []*ir.Value
 	uniforms [uniforms]*ir.Value
 
-	failed  *ir.Value
-	outputs []*ir.Value // in the region that ends a sample
-	edges   []edge      // that lead out of the blocks taken so far
-	exits   []*exit
-	draws   bool
-	liveIn  variableSet
+	contents map[*ir.Value]*ir.Value // of the rows that have been read or written since the last store
+	failed   *ir.Value
+	outputs  []*ir.Value // in the region that ends a sample
+	edges    []edge      // that lead out of the blocks taken so far
+	exits    []*exit
+	draws    bool
+	liveIn   variableSet
 }
 
 // An edge is an exit of a block, with the mask of the lanes that take it.
@@ -79,7 +80,7 @@ func divide(p *ir.Program) *flow {
 func (f *flow) startRegion(head *ir.Block) {
 	r := &region{
 		index: len(f.regions), head: head,
-		local: map[*ir.Value]*ir.Value{}, variable: map[*ir.Value]*ir.Value{},
+		local: map[*ir.Value]*ir.Value{}, variable: map[*ir.Value]*ir.Value{}, contents: map[*ir.Value]*ir.Value{},
 	}
 	r.failed = r.graph.Bool(false)
 	f.regions = append(f.regions, r)

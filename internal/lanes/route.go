@@ -1,6 +1,9 @@
 package lanes
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // choose returns the step to run next and the lanes that wait there. Free lanes count for the first step.
 //
@@ -8,22 +11,29 @@ import "math"
 // had a few lanes. So of the innermost loops, the first that has more than stragglers goes on, and
 // its lanes catch up with those ahead. The steps outside such loops pass lanes on meanwhile.
 func (m *Machine) choose() (index, n int) {
-	n = int(min(uint64(m.seats-m.inFlight), m.end-m.next))
+	if m.gang.inOrder {
+		return m.gang.at, m.gang.size
+	}
+	n = m.room()
 	most := 0 // in a loop's step
 	for i := range m.frames {
-		if waiting := m.frames[i].n; m.program.steps[i].loop != 0 {
+		if waiting := m.ready(i); m.program.steps[i].loop != 0 {
 			most = max(most, waiting)
 		} else if waiting >= max(n, 1) {
 			index, n = i, waiting
 		}
 	}
-	if n >= min(m.seats/4, most) {
+	if n == 0 && most == 0 { // all wait for the rest of their gang
+		index = max(slices.IndexFunc(m.frames, func(f frame) bool { return f.n > 0 }), 0)
+		return index, m.frames[index].n
+	}
+	if n >= max(min(m.seats/4, most), 1) {
 		return index, n
 	}
 	loop := 0
 	n = (most - 1) / stragglerShare
 	for i := range m.frames {
-		if in := m.program.steps[i].loop; m.frames[i].n > n && in != 0 && (loop == 0 || in == loop) {
+		if in := m.program.steps[i].loop; m.ready(i) > n && in != 0 && (loop == 0 || in == loop) {
 			index, n, loop = i, m.frames[i].n, in
 		}
 	}
@@ -33,14 +43,19 @@ func (m *Machine) choose() (index, n int) {
 // A party is stragglers if the largest is this many times its size.
 const stragglerShare = 8
 
+// undecided stands for an exit if the bitmaps say which each lane takes.
+const undecided = -1
+
 // route sends the lanes that have run a step along their exits.
-func (m *Machine) route(index int) {
+func (m *Machine) route(index, main int) {
 	exits, from := m.program.steps[index].exits, m.frames[index]
 	m.frames[index] = frame{columns: m.spare}
-	main := len(exits) - 1
-	if main > 0 {
+	if len(exits) == 1 {
+		main = 0
+	} else if main == undecided {
 		main = m.sendOthers(&from, exits)
 	}
+	m.gang.at = exits[main]
 	to := m.frame(exits[main])
 	if to.n < from.n {
 		*to, from = from, *to
@@ -89,6 +104,7 @@ func (m *Machine) sendOthers(f *frame, exits []int) int {
 		gone = stay.lanes.trim(f.n).list(&m.list, f.n-stay.count)
 	}
 	if len(gone) > 0 {
+		m.gang.inOrder = false
 		f.remove(gone, m.program.steps[exits[main]].slots)
 	}
 	return main

@@ -27,13 +27,24 @@ type processor struct {
 	liveBudget int
 }
 
+// timing is the target's, to which a row is a column.
+func timing(t target, in *instruction) (unit, int) {
+	switch in.form {
+	case formLoadRow:
+		return anyPipe, 4
+	case formStoreRow:
+		return t.timing(&instruction{form: formStore})
+	}
+	return t.timing(in)
+}
+
 // passLanes returns how many lanes a pass of a kernel's loop takes. A short kernel, or one long
 // chain, needs many to hide its instructions' latency. Others have work enough, and too few
 // registers for so many.
 func passLanes(t target, ahead, rest []*instruction) int {
 	done, longest := make(map[*instruction]int, len(rest)), 0
 	for _, in := range rest {
-		_, latency := t.timing(in)
+		_, latency := timing(t, in)
 		done[in] = max(done[in.args[0]], done[in.args[1]], done[in.args[2]]) + latency
 		longest = max(longest, done[in])
 	}
@@ -88,6 +99,10 @@ func (s *scheduler) issueReady(last unit) {
 		s.waiting = s.waiting[1:]
 		i--
 	}
+}
+
+func (in *instruction) isAccess() bool {
+	return in.form == formGather || in.form == formScatter || in.form == formLoadRow || in.form == formStoreRow
 }
 
 func (in *instruction) takesIndices() bool { return formPairs <= in.form && in.form <= formScatter }

@@ -19,11 +19,13 @@ const (
 	formBlend                // b where c, and else a
 	formFMA                  // a*b + c
 	formSpecial              // what only one target has; the opcode says which
+	formLoadRow              // the words of the row that the column, a uniform, points to
 	formIndex                // a, put in memory to serve as indices
 	formPairs                // the pairs of table entries at every second index of a, from the immediate on
 	formGather               // the arena's words at the indices a
 	formScatter              // b into the arena at the indices a
 	formStore                // a into a column
+	formStoreRow             // a into the row that the column points to
 	formFlag                 // a into the bitmap that the immediate names
 )
 
@@ -141,6 +143,10 @@ func (s *selector) choose(v *ir.Value) *instruction {
 	case ir.Lookup:
 		return s.lookup(v, a)
 	case ir.Load, ir.Store:
+		if v.Bits == wholeRow {
+			form := map[ir.Op]form{ir.Load: formLoadRow, ir.Store: formStoreRow}[v.Op]
+			return s.add(instruction{form: form, immediate: v.ID, column: a.column}, b)
+		}
 		form := map[ir.Op]form{ir.Load: formGather, ir.Store: formScatter}[v.Op]
 		return s.add(instruction{form: form, immediate: v.ID}, s.add(instruction{form: formIndex}, a), b)
 	case ir.BlockWord:

@@ -195,6 +195,8 @@ func (g *generator) block(depth int, inside *loop) {
 		case choice < 10:
 			counter := g.variable(ir.Int)
 			*counter = g.Op(oneOf(g, []ir.Op{ir.Add, ir.Sub}), *counter, g.Builder.Int(g.Int64N(5)))
+		case choice < 12 && g.memory && depth > 0:
+			g.sweep(depth - 1)
 		case choice < 14 && g.memory:
 			g.access()
 		default:
@@ -218,6 +220,30 @@ func (g *generator) access() {
 	default:
 		g.assign(g.Load(oneOf(g, []ir.Type{ir.Int, ir.Float}), address))
 	}
+}
+
+// sweep writes a loop over some of the memory, as arrays have. In a few, samples make unequal numbers of passes.
+func (g *generator) sweep(depth int) {
+	passes, shift := g.Builder.Int(1+g.Int64N(4)), g.Builder.Int(g.Int64N(memoryWords-4))
+	if g.IntN(4) == 0 {
+		passes = g.Op(ir.And, g.pick(ir.Int), g.Builder.Int(3))
+	}
+	header, variables := g.Loop(append(g.variables, g.Builder.Int(0)))
+	i := variables[len(variables)-1]
+	g.variables = variables[:len(variables)-1]
+	g.assign(g.Load(ir.Int, g.Op(ir.Add, i, shift)))
+	if g.block(depth*g.IntN(2), nil); !g.Reachable() {
+		return
+	}
+	g.Store(i, g.Op(ir.And, g.pick(ir.Int), g.constant(ir.Int)))
+	g.Charge(g.Builder.Int(1), g.line)
+	next := g.Op(ir.Add, i, g.Builder.Int(1))
+	again, done := g.Branch(g.Op(ir.Less, next, passes))
+	if again != nil {
+		g.Enter(again)
+		g.Repeat(header, append(slices.Clone(g.variables), next))
+	}
+	g.Enter(done)
 }
 
 func (g *generator) gather(edge *ir.Edge, into *paths) {

@@ -1,15 +1,16 @@
 """Sorting, quantiles, searching and counting."""
 
-from intrinsics import counted, divide, floor, indices, load, proven, select, store, to_int, within, wrapping_add
-from np_array import as_length, asarray, elementwise, flat, is_sequence, ndarray, tabulate, unwrap
+from intrinsics import counted, divide, floor, indices, load, proven, select, sqrt, store, to_int, within, wrapping_add
+from np_array import as_length, asarray, elementwise, flat, is_sequence, ndarray, tabulate, uninitialised, unwrap
 from np_creation import arange, linspace, zeros
 from np_reductions import along
 from np_shaping import moveaxis, ravel
-from sorting import first_not, merge_exchange, merge_sort, partition
+from sorting import first_not, firsts_not, merge_exchange, merge_sort, partition
 
 # Up to these lengths, a network is the quickest way to sort, and sorting the quickest way to select.
 _NETWORK = 4096
-_SORT_TO_SELECT = 512
+_SORT_TO_SELECT = 256
+_TOGETHER = 4
 
 _INF = float("inf")
 
@@ -93,16 +94,38 @@ def _neighbours(line: ndarray, rank: int) -> tuple[float, float]:
         last = float(items._get((n - 1,)))
         low, high = float(items._get((rank,))), float(items._get((following,)))
         return select(last != last, last, low), select(last != last, last, high)
-    items, invalid = line.flatten(), False
-    for x in flat(items):
-        invalid |= x != x
+    items, below, invalid = _around(ravel(line), rank, following)
     if invalid:
         return float("nan"), float("nan")
-    partition(items._data, n, rank)
-    high = load(items._data, following)
-    for i in range(following, n):
+    partition(items._data, len(items), rank - below)
+    high = load(items._data, following - below)
+    for i in range(following - below, len(items)):
         high = min(high, load(items._data, i))
-    return float(load(items._data, rank)), float(high)
+    return float(load(items._data, rank - below)), float(high)
+
+
+def _around(line: ndarray, first: int, last: int) -> tuple[ndarray, int, bool]:
+    """Returns the items of some range that includes two ranks, how many are below it, and whether any is NaN.
+
+    A small sample suggests the range, after Floyd and Rivest, "Expected time bounds for selection" (1975).
+    """
+    n = len(line)
+    size = within(min(to_int(3.0 * sqrt(n)), n, _NETWORK), 1, _NETWORK)
+    probe = _sorted(tabulate((size,), lambda i: line._get((i[0] * (n // size),)), line.dtype))
+    centre, margin = to_int(divide(float(first) * size, n)), to_int(1.4 * sqrt(size)) + 1
+    low, high = probe._get((max(centre - margin, 0),)), probe._get((min(centre + margin, size - 1),))
+    any_low, any_high = centre - margin < 0, centre + margin >= size
+    kept = uninitialised((n,), line.dtype)
+    while True:
+        below, count, invalid = 0, 0, False
+        for x in flat(line):
+            is_below, is_above = (x < low) & (not any_low), (x > high) & (not any_high)
+            kept._set((count,), x)
+            below, count = wrapping_add(below, is_below), wrapping_add(count, not (is_below | is_above))
+            invalid |= x != x
+        if invalid | (below <= first) & (last < below + count):
+            return kept._view(0, (within(count, 0, n),), (1,)), below, invalid
+        any_low, any_high = True, True
 
 
 def _median(line: ndarray) -> float:
@@ -155,10 +178,33 @@ def searchsorted(a: object, v: object, side: str = "left") -> object:
     if side not in ("left", "right"):
         raise ValueError("search side must be 'left' or 'right'")
 
-    def place(x: float) -> int:
-        return first_not(len(a), lambda i: _less(a._get((i,)), x) if side == "left" else not _less(x, a._get((i,))))
+    def before(i: int, x: float) -> bool:
+        return a._get((i,)) < x if side == "left" else a._get((i,)) <= x
 
-    return elementwise(place, v)
+    def place_of_nan() -> int:
+        return first_not(len(a), lambda i: a._get((i,)) == a._get((i,))) if side == "left" else len(a)
+
+    if not is_sequence(v):
+        return place_of_nan() if v != v else first_not(len(a), lambda i: before(i, v))
+    return places_of(asarray(v), len(a), before, place_of_nan())
+
+
+def places_of(v: ndarray, n: int, before: object, of_nan: int) -> object:
+    """Returns for each item x the first i below n for which before(i, x) is false, or n."""
+    if proven(n < _TOGETHER) or proven(v.size < 2 * _TOGETHER):
+        return elementwise(lambda x: select(x != x, of_nan, first_not(n, lambda i: before(i, x))), v)
+    items, places = ravel(v), uninitialised((v.size,), int)
+    # Each step of a search waits for the one before, so several searches take turns.
+    for group in counted((len(items) + _TOGETHER - 1) // _TOGETHER):
+        wheres, tests = (), ()
+        for i in counted(_TOGETHER):
+            where = (min(group * _TOGETHER + i, len(items) - 1),)
+            wheres, tests = wheres + (where,), tests + (lambda i, x=items._get(where): before(i, x),)
+        found = firsts_not(n, tests)
+        for i in counted(_TOGETHER):
+            x = items._get(wheres[i])
+            places._set(wheres[i], select(x != x, of_nan, found[i]))
+    return places.reshape(v.shape)
 
 
 def digitize(x: object, bins: object, right: bool = False) -> object:

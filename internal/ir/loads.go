@@ -1,0 +1,48 @@
+package ir
+
+import "slices"
+
+// maxAccessPairs bounds the work of matching loads with stores.
+const maxAccessPairs = 1 << 18
+
+// sourcesOfLoads returns, for loads of Ints, the stores that may have written what they read. It
+// goes by the ranges of addresses, and leaves out loads that may meet a store of another type.
+func sourcesOfLoads(p *Program, used []bool) map[*Value][]*Value {
+	var loads, stores []*Value
+	for _, v := range p.Values {
+		if used[v.ID] && v.Op == Store {
+			stores = append(stores, v)
+		} else if used[v.ID] && v.Op == Load && v.Type == Int {
+			loads = append(loads, v)
+		}
+	}
+	if len(loads)*len(stores) > maxAccessPairs {
+		return nil
+	}
+	sources := map[*Value][]*Value{}
+	for _, load := range loads {
+		from := load.Args[0].Range
+		met := slices.DeleteFunc(slices.Clone(stores), func(store *Value) bool {
+			to := store.Args[0].Range
+			return to.Max < from.Min || from.Max < to.Min
+		})
+		if len(met) > 0 && !slices.ContainsFunc(met, func(store *Value) bool { return store.Args[1].Type != Int }) {
+			sources[load] = met
+		}
+	}
+	return sources
+}
+
+// stored returns a load's range in a round of tighten. A chain's memory starts as zeros.
+func stored(load *Value, sources []*Value, round int) Range {
+	span := constRange(Int, 0)
+	for _, store := range sources {
+		if round > 0 || store.ID < load.ID { // later stores have no supposed range yet
+			span = span.union(store.Args[1].Range)
+		}
+	}
+	if round == 0 {
+		return span
+	}
+	return widen(load.Range, load.Range.union(span), anyInt, round)
+}
