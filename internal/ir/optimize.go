@@ -11,7 +11,7 @@ func Optimize(p *Program) *Program {
 	// The second pass profits from the first one's ranges, and drops what only notes used.
 	p = Rewrite(p, nil)
 	tighten(p)
-	return Rewrite(p, nil)
+	return Rewrite(p, tabulator())
 }
 
 // Unlimited is Optimize without the count of steps. A sample is sure to be within its limit until

@@ -140,24 +140,9 @@ func (f *flow) worthSpeculating(block *ir.Block, r *region) bool {
 	}
 	cost := len(block.Effects)
 	for _, v := range f.placement.Values[block.Index] {
-		cost += costOf(v.Op)
+		cost += v.Op.Cost()
 	}
 	return block != f.program.Last && cost <= limit
-}
-
-func costOf(op ir.Op) int {
-	switch {
-	case op.IsAlias():
-		return 0
-	case op == ir.DrawNormal || op == ir.DrawExponential:
-		return 24
-	case op.IsDraw(), op == ir.FDiv, op == ir.FSqrt, op == ir.FloorDiv, op == ir.FloorMod:
-		return 12
-	case op.IsAccess(), op == ir.Lookup, op == ir.Mul, op == ir.MulOverflows, op == ir.FloatToInt:
-		return 6
-	default:
-		return 1
-	}
 }
 
 func (f *flow) translate(block *ir.Block) {

@@ -38,6 +38,9 @@ func timing(t target, in *instruction) (unit, int) {
 	return t.timing(in)
 }
 
+// loadWait is the further cycles that a load takes whose address has just been computed.
+const loadWait = 12
+
 // passLanes returns how many lanes a pass of a kernel's loop takes. A short kernel, or one long
 // chain, needs many to hide its instructions' latency. Others have work enough, and too few
 // registers for so many.
@@ -45,6 +48,9 @@ func passLanes(t target, ahead, rest []*instruction) int {
 	done, longest := make(map[*instruction]int, len(rest)), 0
 	for _, in := range rest {
 		_, latency := timing(t, in)
+		if in.form == formGather || in.form == formPairs {
+			latency += loadWait
+		}
 		done[in] = max(done[in.args[0]], done[in.args[1]], done[in.args[2]]) + latency
 		longest = max(longest, done[in])
 	}

@@ -1,16 +1,31 @@
 """Sorting, quantiles, searching and counting."""
 
-from intrinsics import counted, divide, floor, indices, load, proven, select, sqrt, store, to_int, within, wrapping_add
+from intrinsics import (
+    counted,
+    divide,
+    floor,
+    fmax,
+    fmin,
+    guide,
+    indices,
+    load,
+    proven,
+    select,
+    sqrt,
+    store,
+    to_int,
+    within,
+    wrapping_add,
+)
 from np_array import as_length, asarray, elementwise, flat, is_sequence, ndarray, tabulate, uninitialised, unwrap
 from np_creation import arange, linspace, zeros
 from np_reductions import along
 from np_shaping import moveaxis, ravel
-from sorting import first_not, firsts_not, merge_exchange, merge_sort, partition
+from sorting import first_not, merge_exchange, merge_sort, partition
 
 # Up to these lengths, a network is the quickest way to sort, and sorting the quickest way to select.
 _NETWORK = 4096
 _SORT_TO_SELECT = 256
-_TOGETHER = 4
 
 _INF = float("inf")
 
@@ -177,34 +192,30 @@ def searchsorted(a: object, v: object, side: str = "left") -> object:
     a = _as_line(a)
     if side not in ("left", "right"):
         raise ValueError("search side must be 'left' or 'right'")
-
-    def before(i: int, x: float) -> bool:
-        return a._get((i,)) < x if side == "left" else a._get((i,)) <= x
+    place = finder(a, side == "right")
 
     def place_of_nan() -> int:
         return first_not(len(a), lambda i: a._get((i,)) == a._get((i,))) if side == "left" else len(a)
 
     if not is_sequence(v):
-        return place_of_nan() if v != v else first_not(len(a), lambda i: before(i, v))
-    return places_of(asarray(v), len(a), before, place_of_nan())
+        return place_of_nan() if v != v else place(v)
+    of_nan = place_of_nan()
+    return elementwise(lambda x: select(x != x, of_nan, place(x)), v)
 
 
-def places_of(v: ndarray, n: int, before: object, of_nan: int) -> object:
-    """Returns for each item x the first i below n for which before(i, x) is false, or n."""
-    if proven(n < _TOGETHER) or proven(v.size < 2 * _TOGETHER):
-        return elementwise(lambda x: select(x != x, of_nan, first_not(n, lambda i: before(i, x))), v)
-    items, places = ravel(v), uninitialised((v.size,), int)
-    # Each step of a search waits for the one before, so several searches take turns.
-    for group in counted((len(items) + _TOGETHER - 1) // _TOGETHER):
-        wheres, tests = (), ()
-        for i in counted(_TOGETHER):
-            where = (min(group * _TOGETHER + i, len(items) - 1),)
-            wheres, tests = wheres + (where,), tests + (lambda i, x=items._get(where): before(i, x),)
-        found = firsts_not(n, tests)
-        for i in counted(_TOGETHER):
-            x = items._get(wheres[i])
-            places._set(wheres[i], select(x != x, of_nan, found[i]))
-    return places.reshape(v.shape)
+def finder(line: ndarray, inclusive: bool) -> object:
+    """Returns a function that counts a sorted line's items below a number or, if inclusive, up to it."""
+    hint = guide(line._data, line._start, len(line)) if proven(line._strides[0] == 1) else None
+
+    def find(x: float) -> int:
+        first, span = 0, len(line)
+        if hint is not None:
+            firsts, buckets, low, scale, span = hint
+            first = load(firsts, to_int(fmin(fmax((x - low) * scale, 0.0), buckets - 1.0)))
+        part = line._view(line._start + first, (span,), line._strides)
+        return first + first_not(span, lambda i: part._get((i,)) <= x if inclusive else part._get((i,)) < x)
+
+    return find
 
 
 def digitize(x: object, bins: object, right: bool = False) -> object:
@@ -219,9 +230,10 @@ def interp(x: object, xp: object, fp: object, left: float | None = None, right: 
     last = len(xp) - 1
     if len(fp) != len(xp) or last < 0:
         raise ValueError("fp and xp must have the same length, of at least 1")
+    interval_of = finder(xp[1:last], True)
 
     def at(x: float) -> float:
-        i = first_not(max(last - 1, 0), lambda i: xp._get((i + 1,)) <= x)
+        i = interval_of(x)
         j = min(i + 1, last)
         x0, y0 = xp._get((i,)), float(fp._get((i,)))
         y = select(x == x0, y0, divide(fp._get((j,)) - y0, xp._get((j,)) - x0) * (x - x0) + y0)
@@ -282,11 +294,11 @@ def histogram(
         if bins < 1 or not -_INF < low <= high < _INF:
             raise ValueError("a histogram needs at least one bin, and a finite range")
         edges = linspace(low - 0.5 * (low == high), high + 0.5 * (low == high), bins + 1)
-    inner = edges[1:-1]
+    inner_bin = finder(edges[1:-1], True)
 
     def bin_of(i: int) -> int:
         x = a._get((i,))
-        return select(edges[0] <= x <= edges[-1], searchsorted(inner, x, "right"), -1)
+        return select(edges[0] <= x <= edges[-1], inner_bin(x), -1)
 
     counts = _count(bin_of, len(a), len(edges) - 1, weights)
     return (counts / (edges[1:] - edges[:-1]) / counts.sum() if density else counts), edges

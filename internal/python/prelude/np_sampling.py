@@ -15,8 +15,8 @@ from np_array import (
     unwrap,
 )
 from np_creation import arange, array
+from np_ordering import finder
 from np_shaping import moveaxis
-from sorting import first_not
 
 
 def sampled(sampler: object, size: object, args: tuple) -> object:
@@ -65,9 +65,11 @@ def _weights(p: object, n: int) -> ndarray:
     return p
 
 
-def _weighted(cumulative: ndarray) -> int:
-    point = draw_uniform() * cumulative[-1]
-    return first_not(len(cumulative) - 1, lambda i: cumulative._get((i,)) <= point)
+def _weighted(weights: ndarray) -> object:
+    """Returns a function that draws a position."""
+    cumulative = weights.cumsum()
+    place, total = finder(cumulative[:-1], True), cumulative[-1]
+    return lambda: place(draw_uniform() * total)
 
 
 def _positions(n: int, size: object, replace: bool, p: object) -> object:
@@ -86,14 +88,14 @@ def _positions(n: int, size: object, replace: bool, p: object) -> object:
         return order[:count].reshape(shape)
     p = _weights(p, n)
     if replace or size is None:
-        cumulative = p.cumsum()
-        return unwrap(tabulate(shape, lambda index: _weighted(cumulative), int))
+        draw = _weighted(p)
+        return unwrap(tabulate(shape, lambda index: draw(), int))
     if (p > 0).sum() < count:
         raise ValueError("Fewer non-zero entries in p than size")
     left = p.copy()
 
     def take_one(index: tuple) -> int:
-        i = _weighted(left.cumsum())
+        i = _weighted(left)()
         left[i] = 0.0
         return i
 

@@ -83,23 +83,11 @@ def _move_forward(items: object, low: int, end: int, chosen: object) -> int:
 
 def first_not(n: int, before: object) -> int:
     """Returns the first i below n for which before(i) is false, or n, by bisection."""
-    return firsts_not(n, (before,))[0]
-
-
-def firsts_not(n: int, tests: tuple) -> tuple:
-    """Is first_not for each of the tests."""
-    firsts, span = (0,) * len(tests), n
     if n == 0:
-        return firsts
+        return 0
+    first, span = 0, n
     while span > 1:
-        half, moved = span >> 1, ()
-        for before in tests:
-            first = firsts[len(moved)]
-            middle = wrapping_add(first, half)
-            moved += (select(before(middle), middle, first),)
-        firsts, span = moved, span - half
-    found = ()
-    for before in tests:
-        first = firsts[len(found)]
-        found += (within(wrapping_add(first, before(first)), 0, n),)
-    return found
+        half = span >> 1
+        middle = wrapping_add(first, half)
+        first, span = select(before(middle), middle, first), span - half
+    return within(wrapping_add(first, before(first)), 0, n)
