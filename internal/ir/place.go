@@ -14,8 +14,6 @@ type Placement struct {
 	Loop []*Block
 	// LoopDepth is, by block index, the number of loops around it.
 	LoopDepth []int
-	// HasInnerLoop says, by the index of its header, whether a loop has another inside.
-	HasInnerLoop []bool
 }
 
 // Place works out p's placement.
@@ -124,7 +122,6 @@ func (pl *Placement) findDominators(p *Program) {
 // findLoops meets outer headers first, so the innermost has the last word.
 func (pl *Placement) findLoops(p *Program) {
 	pl.Loop, pl.LoopDepth = make([]*Block, len(p.Blocks)), make([]int, len(p.Blocks))
-	pl.HasInnerLoop = make([]bool, len(p.Blocks))
 	for _, header := range p.Blocks {
 		var claim func(block *Block, entries []*Exit)
 		claim = func(block *Block, entries []*Exit) {
@@ -137,9 +134,6 @@ func (pl *Placement) findLoops(p *Program) {
 			}
 		}
 		if header.IsLoop() {
-			if outer := pl.Loop[header.Index]; outer != nil {
-				pl.HasInnerLoop[outer.Index] = true
-			}
 			claim(header, header.Entries[1:])
 		}
 	}

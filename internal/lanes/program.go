@@ -42,7 +42,7 @@ type step struct {
 	lockstep *lockstep
 	// numbered says that the sample's number is among them, as it is wherever a lane may yet fail.
 	numbered bool
-	loop     int // the index of its header, if it is in a loop that has none inside
+	looped   bool
 	canFail  bool
 	ends     bool // lanes leave their outputs here
 }
@@ -137,7 +137,7 @@ type regionCompiler struct {
 
 func (p *Program) compileRegion(c *regionCompiler, key *rngstreams.Key) step {
 	r := c.region
-	s := step{loop: c.innermostLoop(r), numbered: r.liveIn[c.sample], canFail: !r.failed.IsFalse(), ends: r.outputs != nil}
+	s := step{looped: c.placement.Loop[r.head.Index] != nil, numbered: r.liveIn[c.sample], canFail: !r.failed.IsFalse(), ends: r.outputs != nil}
 	for _, v := range r.liveIn.sorted() {
 		s.slots = append(s.slots, c.slots[v])
 	}

@@ -252,13 +252,3 @@ func (r *region) distinguish(e edge, edges []edge) *ir.Value {
 	}
 	return e.taken
 }
-
-// innermostLoop returns the index of the header of the loop that r is in, or 0 if there is none or
-// it has another inside.
-func (f *flow) innermostLoop(r *region) int {
-	header := f.placement.Loop[r.head.Index]
-	if header == nil || f.placement.HasInnerLoop[header.Index] {
-		return 0
-	}
-	return header.Index
-}

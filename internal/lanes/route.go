@@ -1,15 +1,12 @@
 package lanes
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // choose returns the step to run next and the lanes that wait there. Free lanes count for the first step.
 //
-// Always taking the fullest would halve a party at the end of each uneven loop, until every step
-// had a few lanes. So of the innermost loops, the first that has more than stragglers goes on, and
-// its lanes catch up with those ahead. The steps outside such loops pass lanes on meanwhile.
+// Always taking the fullest would halve a party at every branch and uneven loop, until each step had
+// a few lanes. So within loops the first step that has more than stragglers goes on, and its lanes
+// catch up with those ahead. The steps outside loops pass lanes on once they have enough.
 func (m *Machine) choose() (index, n int) {
 	if m.gang.inOrder {
 		return m.gang.at, m.gang.size
@@ -17,31 +14,26 @@ func (m *Machine) choose() (index, n int) {
 	n = m.room()
 	most := 0 // in a loop's step
 	for i := range m.frames {
-		if waiting := m.ready(i); m.program.steps[i].loop != 0 {
+		if waiting := m.ready(i); m.program.steps[i].looped {
 			most = max(most, waiting)
 		} else if waiting >= max(n, 1) {
 			index, n = i, waiting
 		}
 	}
-	if n == 0 && most == 0 { // all wait for the rest of their gang
-		index = max(slices.IndexFunc(m.frames, func(f frame) bool { return f.n > 0 }), 0)
-		return index, m.frames[index].n
-	}
 	if n >= max(min(m.seats/4, most), 1) {
 		return index, n
 	}
-	loop := 0
-	n = (most - 1) / stragglerShare
 	for i := range m.frames {
-		if in := m.program.steps[i].loop; m.ready(i) > n && in != 0 && (loop == 0 || in == loop) {
-			index, n, loop = i, m.frames[i].n, in
+		// With none ready, all wait for the rest of their gang.
+		if n := m.frames[i].n; n > 0 && (most == 0 || m.program.steps[i].looped && m.ready(i)*stragglerShare >= most) {
+			return i, n
 		}
 	}
-	return index, n
+	return 0, 0
 }
 
-// A party is stragglers if the largest is this many times its size.
-const stragglerShare = 8
+// A party is stragglers if the largest is over this many times its size.
+const stragglerShare = 32
 
 // undecided stands for an exit if the bitmaps say which each lane takes.
 const undecided = -1
