@@ -13,9 +13,11 @@ type Stream struct {
 	sample   uint64
 	position uint64
 
-	ahead [32]uint64 // the draws of the aligned span that ends at end
+	ahead [span]uint64 // the draws of the aligned span that ends at end
 	end   uint64
 }
+
+const span = 32
 
 // Stream returns the stream of a sample, at its first draw.
 func (key *Key) Stream(sample uint64) *Stream { return &Stream{key: *key, sample: sample} }
@@ -34,14 +36,19 @@ func (s *Stream) Jump(n uint64) error {
 
 // Uint64 draws 64 random bits.
 func (s *Stream) Uint64() uint64 {
-	const span = uint64(len(s.ahead))
-	k := s.position
-	if k >= s.end {
-		s.key.blocks(s.ahead[:], s.sample, k/span*span/2)
-		s.end = (k/span + 1) * span
+	if s.position++; s.position > s.end {
+		s.drawAhead()
 	}
-	s.position++
-	return s.ahead[k%span]
+	return s.ahead[(s.position-1)%span]
+}
+
+// drawAhead stays a call so that Uint64 is small enough to inline.
+//
+//go:noinline
+func (s *Stream) drawAhead() {
+	first := (s.position - 1) / span * span
+	s.key.blocks(s.ahead[:], s.sample, first/2)
+	s.end = first + span
 }
 
 // Int is [Stream.Uint64].

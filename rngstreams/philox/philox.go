@@ -25,22 +25,32 @@ func Block4x32(counter [4]uint32, key [2]uint32) [4]uint32 {
 
 // Block4x64 enciphers a counter.
 func Block4x64(counter [4]uint64, key [2]uint64) [4]uint64 {
-	stream := Stream{key: key, counter: counter}
-	stream.encipher()
-	return stream.block
+	s := New(key, counter)
+	s.encipher(batchBlocks - 1)
+	return [4]uint64(s.batch[batchWords-4:])
 }
+
+// batchBlocks is how many blocks a stream makes at a time, and batchWords how many draws.
+const batchBlocks, batchWords = 8, 4 * batchBlocks
 
 // A Stream hands out the words of successive Philox4x64 blocks. It belongs to one goroutine.
 type Stream struct {
-	key     [2]uint64
-	counter [4]uint64 // of block
-	block   [4]uint64
-	left    uint64 // words of block not yet drawn
+	keys    [rounds][2]uint64
+	counter [4]uint64 // of the batch's last block
+	batch   [batchWords]uint64
+	floats  [batchWords]float64 // of the batch
+	left    uint64              // words at the end of the batch that are not yet drawn
 }
 
 // New is NumPy's Philox(key=key, counter=counter), with the lowest words first. As there, the first
 // block is that of counter + 1.
-func New(key [2]uint64, counter [4]uint64) *Stream { return &Stream{key: key, counter: counter} }
+func New(key [2]uint64, counter [4]uint64) *Stream {
+	s := &Stream{counter: counter}
+	for i := range uint64(rounds) {
+		s.keys[i] = [2]uint64{key[0] + i*0x9E3779B97F4A7C15, key[1] + i*0xBB67AE8584CAA73B}
+	}
+	return s
+}
 
 // FromSeed is NumPy's Philox(SeedSequence(seed, spawn_key=spawnKey)). Child i of a seed has the spawn key i.
 func FromSeed(seed uint64, spawnKey ...uint32) *Stream {
@@ -49,36 +59,46 @@ func FromSeed(seed uint64, spawnKey ...uint32) *Stream {
 
 // Jumped is NumPy's jumped: a new stream, n * 2^128 blocks further on.
 func (s *Stream) Jumped(n uint64) *Stream {
-	jumped := New(s.key, s.counter)
-	jumped.add(2, n)
+	jumped := &Stream{keys: s.keys, counter: s.current()}
+	add(jumped.counter[2:], n)
 	return jumped
 }
 
-// Uint64 draws 64 random bits.
-func (s *Stream) Uint64() uint64 {
+// current returns the counter of the block that was last drawn from.
+func (s *Stream) current() [4]uint64 {
+	counter, borrow := s.counter, s.left/4
+	for i := range counter {
+		counter[i], borrow = bits.Sub64(counter[i], borrow, 0)
+	}
+	return counter
+}
+
+// draw returns the next draw's place in the batch.
+func (s *Stream) draw() uint64 {
 	if s.left == 0 {
-		s.nextBlock()
+		s.refill()
 	}
 	s.left--
-	return s.block[^s.left&3]
+	return ^s.left % batchWords
 }
+
+// Uint64 draws 64 random bits.
+func (s *Stream) Uint64() uint64 { return s.batch[s.draw()] }
 
 // Int is [Stream.Uint64].
 func (s *Stream) Int() uint64 { return s.Uint64() }
 
 // Float64 draws a multiple of 2^-53 in [0, 1).
-func (s *Stream) Float64() float64 { return fraction(s.Uint64()) }
+func (s *Stream) Float64() float64 { return s.floats[s.draw()] }
 
 // FillFloat64 fills dst as calls of [Stream.Float64] would, but faster.
 func (s *Stream) FillFloat64(dst []float64) {
 	for len(dst) > 0 {
-		if s.left > 0 || len(dst) < len(s.block) {
-			dst[0], dst = s.Float64(), dst[1:]
-			continue
+		if s.left == 0 {
+			s.refill()
 		}
-		s.nextBlock()
-		dst[0], dst[1], dst[2], dst[3] = fraction(s.block[0]), fraction(s.block[1]), fraction(s.block[2]), fraction(s.block[3])
-		dst, s.left = dst[4:], 0
+		n := copy(dst, s.floats[batchWords-s.left:])
+		dst, s.left = dst[n:], s.left-uint64(n)
 	}
 }
 
@@ -86,45 +106,53 @@ func fraction(word uint64) float64 { return float64(int64(word>>11)) * 0x1p-53 }
 
 // Jump skips n draws. It never fails. NumPy's advance counts blocks, of four draws each.
 func (s *Stream) Jump(n uint64) error {
-	s.add(0, n/4)
-	s.encipher()
-	for range n % 4 {
-		s.Uint64()
+	if n > s.left {
+		n -= s.left
+		add(s.counter[:], n/4)
+		s.refill()
+		n %= 4
 	}
+	s.left -= n
 	return nil
 }
 
-func (s *Stream) nextBlock() {
-	if s.counter[0]++; s.counter[0] == 0 {
-		s.add(1, 1)
+func (s *Stream) refillPortable() {
+	for i := range uint(batchBlocks) {
+		if s.counter[0]++; s.counter[0] == 0 {
+			add(s.counter[1:], 1)
+		}
+		s.encipher(i)
 	}
-	s.encipher()
-	s.left = 4
+	s.left = batchWords
 }
 
-// encipher works in place and spells out its rounds, which doubles the stream's speed.
-func (s *Stream) encipher() {
-	a, b, c, d, k0, k1 := s.counter[0], s.counter[1], s.counter[2], s.counter[3], s.key[0], s.key[1]
-	round := func() {
+// encipher puts the counter's block at that place of the batch. It spells out its rounds, which doubles its speed.
+func (s *Stream) encipher(place uint) {
+	a, b, c, d := s.counter[0], s.counter[1], s.counter[2], s.counter[3]
+	round := func(i int) {
 		aHigh, aLow := bits.Mul64(a, 0xD2E7470EE14C6C93)
 		cHigh, cLow := bits.Mul64(c, 0xCA5A826395121157)
-		a, b, c, d = cHigh^(b^k0), cLow, aHigh^(d^k1), aLow
-		k0, k1 = k0+0x9E3779B97F4A7C15, k1+0xBB67AE8584CAA73B
+		a, b, c, d = cHigh^(b^s.keys[i][0]), cLow, aHigh^(d^s.keys[i][1]), aLow
 	}
-	for range rounds / 5 {
-		round()
-		round()
-		round()
-		round()
-		round()
-	}
-	s.block[0], s.block[1], s.block[2], s.block[3] = a, b, c, d
+	round(0)
+	round(1)
+	round(2)
+	round(3)
+	round(4)
+	round(5)
+	round(6)
+	round(7)
+	round(8)
+	round(9)
+	i := place % batchBlocks * 4
+	s.batch[i], s.batch[i+1], s.batch[i+2], s.batch[i+3] = a, b, c, d
+	s.floats[i], s.floats[i+1], s.floats[i+2], s.floats[i+3] = fraction(a), fraction(b), fraction(c), fraction(d)
 }
 
-// add adds n to the counter at that word.
-func (s *Stream) add(word int, n uint64) {
-	for ; n != 0 && word < len(s.counter); word++ {
-		s.counter[word], n = bits.Add64(s.counter[word], n, 0)
+// add adds n to a number whose lowest word is first.
+func add(words []uint64, n uint64) {
+	for i := 0; n != 0 && i < len(words); i++ {
+		words[i], n = bits.Add64(words[i], n, 0)
 	}
 }
 
@@ -138,7 +166,7 @@ type packed struct {
 
 // MarshalBinary packs the stream's state in a form that any machine can unpack.
 func (s *Stream) MarshalBinary() ([]byte, error) {
-	return pack.Encode(tag, packed{s.key, s.counter, s.left})
+	return pack.Encode(tag, packed{s.keys[0], s.current(), s.left % 4})
 }
 
 // UnmarshalBinary restores a state that [Stream.MarshalBinary] packed.
@@ -150,6 +178,8 @@ func (s *Stream) UnmarshalBinary(data []byte) error {
 	if p.Left > 3 {
 		return fmt.Errorf("the packed stream has %d words left of a block of 4", p.Left)
 	}
-	*s = Stream{p.Key, p.Counter, Block4x64(p.Counter, p.Key), p.Left}
+	*s = *New(p.Key, p.Counter)
+	s.encipher(batchBlocks - 1)
+	s.left = p.Left
 	return nil
 }

@@ -56,3 +56,19 @@ func TestStreamsMatchNumPy(t *testing.T) {
 		}
 	}
 }
+
+// Batches must not show, even where the counter's first word wraps inside one.
+func TestStreamsAreSuccessiveBlocksWhereverTheyArePacked(t *testing.T) {
+	key, counter := [2]uint64{5, 6}, [4]uint64{1<<64 - 2*batchBlocks - 3, 1<<64 - 1, 7, 8}
+	stream := New(key, counter)
+	for range 4 * batchBlocks {
+		add(counter[:], 1)
+		for _, want := range Block4x64(counter, key) {
+			var twin Stream
+			packed, err := stream.MarshalBinary()
+			if err != nil || twin.UnmarshalBinary(packed) != nil || twin.Uint64() != want || stream.Uint64() != want {
+				t.Fatalf("block %x differs; error %v", counter, err)
+			}
+		}
+	}
+}

@@ -35,13 +35,15 @@ func newLCG64(id identity) *lcg {
 }
 
 func (g *lcg) fill(draws *batch) {
-	// Double steps halve the chain of multiplications that each wait for the last.
-	x, multiplier, addend := g.x, g.multiplier, g.addend
-	multiplier2, addend2 := multiplier*multiplier, multiplier*addend+addend
-	for i := 0; i < len(draws)-1; i += 2 {
-		draws[i] = multiplier*x + addend
-		x = multiplier2*x + addend2
-		draws[i+1] = x
+	// Four steps at a time shorten the chain of multiplications that each wait for the last.
+	x, m1, a1 := g.x, g.multiplier, g.addend
+	m2, a2 := m1*m1, m1*a1+a1
+	m4, a4 := m2*m2, m2*a2+a2
+	for i := 0; i < len(draws)-3; i += 4 {
+		first := m1*x + a1
+		draws[i], draws[i+1], draws[i+2] = first, m2*x+a2, m2*first+a2
+		x = m4*x + a4
+		draws[i+3] = x
 	}
 	g.x = x
 }

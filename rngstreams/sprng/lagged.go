@@ -77,128 +77,91 @@ func scramble(word uint64) uint64 {
 	return next
 }
 
-// An lfg mixes two sequences of sums modulo 2^32. It makes a window of each at a time.
-type lfg struct {
-	lags
-	x, y []uint64
-	used int
+// An lfg mixes two sequences of sums modulo 2^32.
+type lfg struct{ history[pair] }
+
+type pair struct{ x, y uint32 }
+
+// An LFG takes two steps for each draw.
+type steps [2 * batchSize]pair
+
+func (p pair) plus(q pair) pair { return pair{p.x + q.x, p.y + q.y} }
+func (p pair) mixed() uint64    { return uint64(p.y&^1 ^ p.x>>1) }
+
+func pairs(x, y []uint64) []pair {
+	both := make([]pair, len(x))
+	for i := range both {
+		both[i] = pair{uint32(x[i]), uint32(y[i])}
+	}
+	return both
 }
 
 func newLFG(id identity) core {
 	l := lagTable[(id.param+len(lagTable)-1)%len(lagTable)]
 	even := new(big.Int).Lsh(id.number, 1)
-	g := &lfg{l, l.start(LFG, id.seed, even), l.start(LFG, id.seed, new(big.Int).SetBit(even, 0, 1)), l.long}
+	g := &lfg{newHistory(l, pairs(l.start(LFG, id.seed, even), l.start(LFG, id.seed, new(big.Int).SetBit(even, 0, 1))))}
 	discards := 8
 	if id.deep {
 		discards = 128
 	}
-	for range discards {
-		g.refill()
-	}
-	g.used = l.long
+	g.discard(discards, pair.plus)
 	return g
 }
 
-func (g *lfg) refill() {
-	g.addLagged(0, g.short, g.long-g.short)
-	g.addLagged(g.short, g.long-g.short, 0)
-	g.used = 0
-}
-
-// addLagged adds n values of each sequence to n others, in order.
-func (g *lfg) addLagged(to, n, from int) {
-	x, y, oldX, oldY := g.x[to:][:n], g.y[to:][:n], g.x[from:][:n], g.y[from:][:n]
-	for i := range x {
-		x[i] += oldX[i]
-		y[i] += oldY[i]
-	}
-}
-
-// fill takes two steps for each draw, and puts the first in the high half.
 func (g *lfg) fill(draws *batch) {
-	var steps [2 * len(draws)]uint32
-	for rest := steps[:]; len(rest) > 0; {
-		if g.used == g.long {
-			g.refill()
-		}
-		n := min(len(rest), g.long-g.used)
-		x, y := g.x[g.used:][:n], g.y[g.used:][:n]
-		for i := range rest[:n] {
-			rest[i] = uint32(y[i])&^1 ^ uint32(x[i])>>1
-		}
-		rest, g.used = rest[n:], g.used+n
-	}
-	for i := range draws {
-		draws[i] = uint64(steps[2*i])<<32 | uint64(steps[2*i+1])
-	}
+	next, far, near := g.grow(len(steps{}))
+	addLagged(draws, (*steps)(next), (*steps)(far), (*steps)(near))
 }
 
 func (g *lfg) jump(n uint64) {
-	steps := new(big.Int).SetUint64(2 * n)
-	g.linear().Jump(g.x, steps)
-	g.linear().Jump(g.y, steps)
+	x, y := make([]uint64, g.long), make([]uint64, g.long)
+	for i, p := range g.window() {
+		x[i], y[i] = uint64(p.x), uint64(p.y)
+	}
+	distance := new(big.Int).SetUint64(2 * n)
+	g.linear().Jump(x, distance)
+	g.linear().Jump(y, distance)
+	copy(g.window(), pairs(x, y))
 }
 
-// An mlfg is a sequence of odd products modulo 2^64. It makes a window at a time.
-type mlfg struct {
-	lags
-	x    []uint64
-	used int
-}
+// An mlfg is a sequence of odd products modulo 2^64.
+type mlfg struct{ history[uint64] }
+
+func times(a, b uint64) uint64 { return a * b }
 
 func newMLFG(id identity) core {
 	l := lagTable[id.param]
-	g := &mlfg{lags: l, x: l.start(MLFG, id.seed, id.number)}
-	for i, exponent := range g.x {
-		g.x[i] = productOfPowers([]uint64{3}, []uint64{exponent})
+	x := l.start(MLFG, id.seed, id.number)
+	for i, exponent := range x {
+		x[i] = productOfPowers([]uint64{3}, []uint64{exponent})
 	}
 	for _, age := range [...]int{3, 4, 5, 9, 11, 12, 14} {
-		g.x[l.long-1-age] = -g.x[l.long-1-age]
+		x[l.long-1-age] = -x[l.long-1-age]
 	}
-	discards := 4
+	g, discards := &mlfg{newHistory(l, x)}, 4
 	if id.deep {
 		discards = 124
 	}
-	for range discards {
-		g.refill()
-	}
-	g.used = l.long
+	g.discard(discards, times)
 	return g
 }
 
-func (g *mlfg) refill() {
-	multiplyInto(g.x[:g.short], g.x[g.long-g.short:])
-	multiplyInto(g.x[g.short:], g.x)
-	g.used = 0
-}
-
-func multiplyInto(products, values []uint64) {
-	values = values[:len(products)]
-	for i := range products {
-		products[i] *= values[i]
-	}
-}
-
 func (g *mlfg) fill(draws *batch) {
-	for rest := draws[:]; len(rest) > 0; {
-		if g.used == g.long {
-			g.refill()
-		}
-		n := min(len(rest), g.long-g.used)
-		for i, x := range g.x[g.used:][:n] {
-			rest[i] = x >> 12 << 12
-		}
-		rest, g.used = rest[n:], g.used+n
+	a, b, c := g.grow(batchSize)
+	next, far, near := (*batch)(a), (*batch)(b), (*batch)(c)
+	for i := range draws {
+		x := far[i] * near[i]
+		next[i], draws[i] = x, x>>12<<12
 	}
 }
 
 func (g *mlfg) jump(n uint64) {
-	following := mlfg{lags: g.lags, x: slices.Clone(g.x)}
-	following.refill()
-	values := slices.Concat(g.x, following.x)
+	values := slices.Clone(g.window())
+	g.discard(1, times)
+	values = append(values, g.window()...)
 	exponents := g.linear().Weights(new(big.Int).SetUint64(n))
-	for i := range g.x {
-		g.x[i] = productOfPowers(values[i:], exponents)
+	for i := range g.long {
+		g.window()[i] = productOfPowers(values[i:], exponents)
 	}
 }
 

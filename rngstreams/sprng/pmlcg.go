@@ -14,10 +14,11 @@ func newPMLCG(id identity) core {
 }
 
 func (g *pmlcg) fill(draws *batch) {
-	x := g.x
-	for i := range draws {
-		x = multiplyMod61(x, g.multiplier)
-		draws[i] = x >> 9 << 12
+	x, square := g.x, multiplyMod61(g.multiplier, g.multiplier)
+	for i := 0; i < len(draws)-1; i += 2 {
+		draws[i] = multiplyMod61(x, g.multiplier) >> 9 << 12
+		x = multiplyMod61(x, square)
+		draws[i+1] = x >> 9 << 12
 	}
 	g.x = x
 }

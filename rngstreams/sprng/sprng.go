@@ -65,7 +65,9 @@ type identity struct {
 }
 
 // A batch is the draws that are made at a time.
-type batch [64]uint64
+type batch [batchSize]uint64
+
+const batchSize = 128
 
 // A core is the running state of one family's stream.
 type core interface {
@@ -76,11 +78,12 @@ type core interface {
 
 // A Stream belongs to one goroutine.
 type Stream struct {
-	id    identity
-	core  core
-	made  uint64 // draws that core has made or skipped
-	batch batch
-	left  uint64 // draws at the end of batch that are still to be handed out
+	id     identity
+	core   core
+	made   uint64 // draws that core has made or skipped
+	batch  batch
+	floats [batchSize]float64 // of the batch
+	left   uint64             // draws at the end of batch that are still to be handed out
 	// next leads to the numbers of children: a stride, or the next free place in a binary tree.
 	next *big.Int
 }
@@ -119,12 +122,13 @@ func open(id identity, next *big.Int) (*Stream, error) {
 	return &Stream{id: id, core: family.start(id), next: next}, nil
 }
 
+// draw returns the next draw's place in the batch.
 func (s *Stream) draw() uint64 {
 	if s.left == 0 {
 		s.refill()
 	}
 	s.left--
-	return s.batch[^s.left%uint64(len(s.batch))]
+	return ^s.left % batchSize
 }
 
 // refill stays a call so that draw is small enough to inline.
@@ -132,15 +136,16 @@ func (s *Stream) draw() uint64 {
 //go:noinline
 func (s *Stream) refill() {
 	s.core.fill(&s.batch)
-	s.left = uint64(len(s.batch))
-	s.made += s.left
+	fractions(&s.floats, &s.batch)
+	s.left = batchSize
+	s.made += batchSize
 }
 
 // Int draws from [0, 2^31), as get_rn_int does.
-func (s *Stream) Int() uint64 { return s.draw() >> 33 }
+func (s *Stream) Int() uint64 { return s.batch[s.draw()] >> 33 }
 
 // Float64 draws as get_rn_dbl does. It can return 0, and for LFG, LCG64 and CMRG also 1.
-func (s *Stream) Float64() float64 { return fraction(s.draw()) }
+func (s *Stream) Float64() float64 { return s.floats[s.draw()] }
 
 // FillFloat64 fills dst as calls of [Stream.Float64] would, but faster.
 func (s *Stream) FillFloat64(dst []float64) {
@@ -148,18 +153,9 @@ func (s *Stream) FillFloat64(dst []float64) {
 		if s.left == 0 {
 			s.refill()
 		}
-		words := s.batch[uint64(len(s.batch))-s.left:]
-		n := min(len(dst), len(words))
-		for i := range n {
-			dst[i] = fraction(words[i])
-		}
+		n := copy(dst, s.floats[batchSize-s.left:])
 		dst, s.left = dst[n:], s.left-uint64(n)
 	}
-}
-
-// fraction rounds word/2^64 to the nearest float. Converting the word whole would branch on its top bit.
-func fraction(word uint64) float64 {
-	return float64(int64(word>>32))*0x1p-32 + float64(int64(uint32(word)))*0x1p-64
 }
 
 // Uint64 makes 64 bits of the top 32 of two draws, the first in the low half.

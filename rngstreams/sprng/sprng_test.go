@@ -124,3 +124,32 @@ func TestArgumentsThatWouldRepeatAStreamAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestKernelsMatchTheirPortableTwins(t *testing.T) {
+	r := rand.New(rand.NewPCG(2, 2))
+	for _, l := range lagTable {
+		start := make([]pair, l.long)
+		for i := range start {
+			start[i] = pair{r.Uint32(), r.Uint32()}
+		}
+		fast, plain := lfg{newHistory(l, start)}, newHistory(l, start)
+		for range 20 {
+			var got, want batch
+			fast.fill(&got)
+			next, far, near := plain.grow(maxSteps)
+			if addLaggedPortable(&want, (*steps)(next), (*steps)(far), (*steps)(near)); got != want {
+				t.Fatalf("the draws differ for the lags %v", l)
+			}
+		}
+	}
+
+	words := batch{0, 1<<64 - 1, 1<<63 + 1<<10, 1<<63 + 1<<10 + 1, 1<<63 + 3<<10} // the ends, and ties
+	for i := 5; i < len(words); i++ {
+		words[i] = r.Uint64() >> (i % 64)
+	}
+	var got, want [batchSize]float64
+	fractions(&got, &words)
+	if fractionsPortable(&want, &words); got != want {
+		t.Errorf("got the fractions %v, want %v", got, want)
+	}
+}

@@ -1,0 +1,5 @@
+//go:build !amd64
+
+package philox
+
+func (s *Stream) refill() { s.refillPortable() }
