@@ -2,7 +2,7 @@ version: "2"
 
 run:
   allow-serial-runners: true
-  build-tags: [soak]
+  build-tags: [qemu, soak]
 
 formatters:
   enable: [gofmt]

@@ -9,15 +9,22 @@ PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 win
 PACKAGES ?= ./...
 # The packages whose goroutines share state. The others are tested through these, or have none.
 CONCURRENT := ./protocol ./internal/board ./internal/compute ./internal/crew ./internal/home ./internal/lead ./internal/member ./internal/mesh ./node ./testnet
+SAME_BITS := Match|Stored|PortableBlock|OutputIsFixed|Interpreter|LongProgram|Cancelled|Wild|KernelsFollow|KernelsNotice
 CONDA = micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 
-.PHONY: build test race soak linters lint lint-go lint-python cross vulncheck dist bench
+.PHONY: build test test-arm64 race soak linters lint lint-go lint-python cross vulncheck dist bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/montemesh ./cmd/montemesh
 
 test:
 	go test $(PACKAGES)
+
+# The code that differs by CPU, under qemu-user, and then the arm64 program beside this machine's.
+test-arm64:
+	GOARCH=arm64 go test -vet=off -exec qemu-aarch64 -run '$(SAME_BITS)' ./rngstreams/... ./internal/lanes ./internal/scalar ./internal/tally
+	GOARCH=arm64 go build -o bin/montemesh-arm64 ./cmd/montemesh
+	go test -vet=off -count=1 -tags qemu -run Mixed ./cmd/montemesh
 
 race:
 	CGO_ENABLED=1 go test -race -vet=off $(CONCURRENT)

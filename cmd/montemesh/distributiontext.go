@@ -52,7 +52,7 @@ func boundedText(x *float64, interval [2]*float64) []string {
 	format := func(x float64) string { return strconv.FormatFloat(x, 'g', 6, 64) }
 	if low, high := interval[0], interval[1]; x != nil && low != nil && high != nil {
 		if format = shortest; *high > *low {
-			r := roundingFor(*x, *high/2-*low/2, 2)
+			r := roundingFor(*x, float64(*high/2)-float64(*low/2), 2)
 			format = func(x float64) string { return r.digits(x) + r.suffix() }
 		}
 	}

@@ -65,7 +65,12 @@ func start(t *testing.T, home string, args ...string) *program {
 
 func startWith(t *testing.T, env []string, args ...string) *program {
 	t.Helper()
-	p := &program{t: t, cmd: exec.Command("montemesh", slices.Concat(args, []string{"--json"})...), lines: make(chan []byte, 1<<12)}
+	return startCommand(t, env, append([]string{"montemesh"}, args...))
+}
+
+func startCommand(t *testing.T, env, command []string) *program {
+	t.Helper()
+	p := &program{t: t, cmd: exec.Command(command[0], slices.Concat(command[1:], []string{"--json"})...), lines: make(chan []byte, 1<<12)}
 	p.cmd.Env = slices.Concat(os.Environ(), []string{"MONTEMESH_MDNS=off", "TMPDIR=" + t.TempDir()}, env)
 	p.cmd.Stderr = &p.stderr
 	stdout, err := p.cmd.StdoutPipe()

@@ -117,7 +117,7 @@ func (d Distribution) Histogram() []Bar {
 		}
 		return bars
 	}
-	_, exp := math.Frexp(d.bins[len(d.bins)-1].high.value()/maxBars - d.bins[0].low.value()/maxBars)
+	_, exp := math.Frexp(float64(d.bins[len(d.bins)-1].high.value()/maxBars) - float64(d.bins[0].low.value()/maxBars))
 	for exp = max(exp, minExp); bars == nil; exp++ {
 		bars = d.bins.bars(func(k key) int64 {
 			index := int64(math.Floor(math.Ldexp(k.value(), -exp)))
