@@ -10,7 +10,7 @@ import (
 )
 
 // maxPointsBytes is room for the most points that a sweep may have, with many columns.
-const maxPointsBytes = 32 << 20
+const maxPointsBytes = 16 << 20
 
 // ReadPoints reads a table with a column for each parameter and a row for each point. A heading that
 // differs from one of the model's parameters only in letter case stands for it.

@@ -31,21 +31,26 @@ type Sheet struct {
 	decimal byte
 }
 
-// ReadSheet reads a table as people and spreadsheets save it, of at most limit bytes.
+// ReadSheet reads a table as people and spreadsheets save it, of at most limit bytes as text and
+// as numbers.
 func ReadSheet(path string, limit int) (*Sheet, error) {
 	text, err := readTextUpTo(path, limit)
 	if err != nil {
 		return nil, err
 	}
-	s, err := parseSheet(text)
+	s, err := parseSheet(text, limit/8)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil
 }
 
-func parseSheet(text string) (*Sheet, error) {
+func parseSheet(text string, mostCells int) (*Sheet, error) {
 	s, separator := &Sheet{}, findSeparator(text)
+	// A cell that has been split off takes many times its length, so too many must be refused first.
+	if len(text) > mostCells && countCells(text, separator) > mostCells {
+		return nil, fmt.Errorf("the file is over the limit of %d cells", mostCells)
+	}
 	if err := s.split(text, separator); err != nil {
 		return nil, err
 	}
@@ -54,6 +59,23 @@ func parseSheet(text string) (*Sheet, error) {
 	}
 	s.findDecimal(separator)
 	return s, nil
+}
+
+// countCells counts the cells that are not empty.
+func countCells(text string, separator rune) (cells int) {
+	inQuotes, inCell := false, false
+	for _, r := range text {
+		switch {
+		case r == '"':
+			inQuotes = !inQuotes
+		case !inQuotes && (r == separator || r == '\n'):
+			inCell = false
+		case !inCell && r != ' ':
+			inCell = true
+			cells++
+		}
+	}
+	return cells
 }
 
 var (

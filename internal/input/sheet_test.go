@@ -81,7 +81,7 @@ func FuzzSheet(f *testing.F) {
 	f.Add("sep=|\na|b\n1|\"x\"\n")
 	f.Add("a b\n1 2\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		sheet, err := parseSheet(text)
+		sheet, err := parseSheet(text, len(text))
 		if err != nil {
 			return
 		}
@@ -92,4 +92,14 @@ func FuzzSheet(f *testing.F) {
 		}
 		_, _ = pointsOf(sheet, nil)
 	})
+}
+
+func TestCellsPastTheLimitAreRefused(t *testing.T) {
+	const text = "a,b,\n\n1,\"x, y\",\n2, z,\n"
+	if _, err := parseSheet(text, 6); err != nil {
+		t.Error(err)
+	}
+	if _, err := parseSheet(text, 5); err == nil || !strings.Contains(err.Error(), "5 cells") {
+		t.Errorf("got %v", err)
+	}
 }
