@@ -40,7 +40,7 @@ const loadBit = 1 << 22
 
 var stores = [...]transfer{jit.Int: {0xF9000000, 8}, jit.Float: {0xFD000000, 8}, jit.Vector: {0x3D800000, 16}}
 
-// Move copies a value. An indexed operand must be a word.
+// Move copies a value.
 func (a *Assembler) Move(class jit.Class, to, from jit.Operand) {
 	switch store := stores[class]; {
 	case to == from:
@@ -62,21 +62,21 @@ func (a *Assembler) StoreByte(to jit.Operand, r jit.Reg) { a.transfer(transfer{0
 
 func (a *Assembler) transfer(t transfer, r jit.Reg, at jit.Operand) {
 	const hasOffset, hasScaledIndex = 1 << 24, 0x00207800
-	if at.Indexed || at.Offset < 0 || at.Offset%t.size != 0 || at.Offset/t.size >= 1<<12 {
-		near := at.Offset & (1<<12 - 1)
-		if at.Indexed || near%t.size != 0 {
-			near = 0
-		}
-		if near != at.Offset {
-			a.AddConstant(addressTemp, at.Reg, at.Offset-near)
-			at.Reg, at.Offset = addressTemp, near
-		}
+	if at.Indexed && t.size == 8 && at.Offset == 0 {
+		a.Emit(t.op&^hasOffset|hasScaledIndex, r, at.Reg, at.Index)
+		return
+	}
+	base, near := at.Reg, at.Offset
+	if near < 0 || near%t.size != 0 || near/t.size >= 1<<12 {
+		near = at.Offset & (1<<12 - 1) &^ (t.size - 1)
+		a.AddConstant(addressTemp, base, at.Offset-near)
+		base = addressTemp
 	}
 	if at.Indexed {
-		a.Emit(t.op&^hasOffset|hasScaledIndex, r, at.Reg, at.Index)
-	} else {
-		a.Emit(t.op|Op(at.Offset/t.size)<<10, r, at.Reg, 0)
+		a.AddWords(addressTemp, base, at.Index)
+		base = addressTemp
 	}
+	a.Emit(t.op|Op(near/t.size)<<10, r, base, 0)
 }
 
 func (a *Assembler) inRegister(o jit.Operand, temp jit.Reg) jit.Reg {

@@ -42,18 +42,19 @@ var (
 		"lsl x1, x2, 0": LSL.By(0), "lsl x1, x2, 5": LSL.By(5), "lsr x1, x2, 63": LSR.By(63), "asr x1, x2, 7": ASR.By(7),
 	}
 	sequences = map[string]func(a *Assembler){
-		"fcmp d2, d3; ret":                     func(a *Assembler) { a.Emit(FCMP, 0, 2, 3); a.Return() },
-		"mov x1, x2":                           func(a *Assembler) { a.Move(jit.Int, jit.R(1), jit.R(2)) },
-		"mov v1.16b, v2.16b":                   func(a *Assembler) { a.Move(jit.Float, jit.R(1), jit.R(2)) },
-		"ldr q1, [x2, 65520]":                  func(a *Assembler) { a.Move(jit.Vector, jit.R(1), jit.Mem(2, 65520)) },
-		"add x16, x2, 65536; str q1, [x16, 0]": func(a *Assembler) { a.Move(jit.Vector, jit.Mem(2, 65536), jit.R(1)) },
-		"add x16, x2, 8; ldr q1, [x16]":        func(a *Assembler) { a.Move(jit.Vector, jit.R(1), jit.Mem(2, 8)) },
-		"ldr d1, [x2, x3, lsl 3]":              func(a *Assembler) { a.Move(jit.Float, jit.R(1), jit.Word(2, 3, 0)) },
-		"str b1, [x2, 4095]":                   func(a *Assembler) { a.StoreByte(jit.Mem(2, 4095), 1) },
+		"fcmp d2, d3; ret":                      func(a *Assembler) { a.Emit(FCMP, 0, 2, 3); a.Return() },
+		"mov x1, x2":                            func(a *Assembler) { a.Move(jit.Int, jit.R(1), jit.R(2)) },
+		"mov v1.16b, v2.16b":                    func(a *Assembler) { a.Move(jit.Float, jit.R(1), jit.R(2)) },
+		"ldr q1, [x2, 65520]":                   func(a *Assembler) { a.Move(jit.Vector, jit.R(1), jit.Mem(2, 65520)) },
+		"add x16, x2, 65536; str q1, [x16, 0]":  func(a *Assembler) { a.Move(jit.Vector, jit.Mem(2, 65536), jit.R(1)) },
+		"add x16, x2, 8; ldr q1, [x16]":         func(a *Assembler) { a.Move(jit.Vector, jit.R(1), jit.Mem(2, 8)) },
+		"ldr d1, [x2, x3, lsl 3]":               func(a *Assembler) { a.Move(jit.Float, jit.R(1), jit.Word(2, 3, 0)) },
+		"add x16, x2, x3, lsl 3; ldr q1, [x16]": func(a *Assembler) { a.Move(jit.Vector, jit.R(1), jit.Word(2, 3, 0)) },
+		"str b1, [x2, 4095]":                    func(a *Assembler) { a.StoreByte(jit.Mem(2, 4095), 1) },
 		"movz x16, 0; movk x16, 512, lsl 16; add x16, x2, x16; ldr x1, [x16, 24]": func(a *Assembler) {
 			a.Move(jit.Int, jit.R(1), jit.Mem(2, 1<<25+24))
 		},
-		"ldr x17, [x1, 8]; add x16, x2, 16; str x17, [x16, x3, lsl 3]": func(a *Assembler) {
+		"ldr x17, [x1, 8]; add x16, x2, x3, lsl 3; str x17, [x16, 16]": func(a *Assembler) {
 			a.Move(jit.Float, jit.Word(2, 3, 16), jit.Mem(1, 8))
 		},
 		"movz x1, 5; movk x1, 0x8000, lsl 48":  func(a *Assembler) { a.Set(1, 1<<63+5) },
