@@ -75,6 +75,44 @@ func TestLostAndPausedVolunteersChangeNothing(t *testing.T) {
 	wantTruth(t, r, result())
 }
 
+func TestTheEndWaitsForNeitherAKilledNorAFrozenVolunteer(t *testing.T) {
+	t.Parallel()
+	held, killedAt, frozenAt := newGate(95_000), newGate(95_000), newGate(95_000)
+	s := newSwarm(t, held.config(1))
+	killed := s.volunteer(killedAt.config(1))
+	s.volunteer(frozenAt.config(1))
+	var events log
+	r := request(randomWalk, 100_000)
+	r.Events, r.Packets = events.add, 100
+	result := inBackground(t, func() (*Result, error) { return s.start(Config{}).Run(bounded(t), r) })
+	await(t, &events, func(p Progress) bool { return p.Done >= 90_000 && p.Threads == 3 })
+	killed.kill()
+	close(held.opened)
+	wantTruth(t, r, result())
+}
+
+func TestAPeersCopyStandsInForLostCheckpoints(t *testing.T) {
+	t.Parallel()
+	held := newGate(50_000)
+	s := newSwarm(t, held.config(1))
+	lead := s.start(Config{})
+	r, checkpoint, _ := halfDone(bounded(t), t, lead)
+	eventually(t, "the founder has a copy", func() bool {
+		return slices.ContainsFunc(s.founder.store.Copies(), func(c store.Record) bool { return c.Done >= checkpoint.Samples })
+	})
+	lead.kill()
+	for _, block := range must(filepath.Glob(filepath.Join(lead.home, "blocks", "*")))(t) {
+		if err := os.Truncate(block, 10); err != nil {
+			t.Fatal(err)
+		}
+	}
+	close(held.opened)
+	result := must(s.start(Config{Home: lead.home}).Resume(bounded(t), checkpoint.Job, Request{}))(t)
+	if wantTruth(t, r, result); result.Resumed < checkpoint.Samples {
+		t.Errorf("resumed %d samples after a checkpoint of %d", result.Resumed, checkpoint.Samples)
+	}
+}
+
 func TestPoolsWorkThroughNestedRelays(t *testing.T) {
 	t.Parallel()
 	held := newGate(0)

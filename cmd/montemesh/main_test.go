@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -31,7 +32,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("MONTEMESH_MDNS", "off")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"keep": keepField},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"distinct": wantDistinct, "keep": keepField},
 	})
 }
 
@@ -44,6 +45,16 @@ func keepField(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("the last line has no %q", args[0])
 	}
 	ts.Setenv(args[1], strings.Trim(string(last[args[0]]), `"`))
+}
+
+// wantDistinct is the script command "distinct FILE N". It wants N different cells below a CSV file's header.
+func wantDistinct(ts *testscript.TestScript, _ bool, args []string) {
+	_, body, _ := strings.Cut(ts.ReadFile(args[0]), "\n")
+	cells := strings.Fields(strings.ReplaceAll(body, ",", " "))
+	slices.Sort(cells)
+	if got := strconv.Itoa(len(slices.Compact(cells))); got != args[1] {
+		ts.Fatalf("%s has %s different cells", args[0], got)
+	}
 }
 
 // patience bounds a wait for something that a correct program does at once.

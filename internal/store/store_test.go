@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ipfs/go-cid"
@@ -123,5 +124,16 @@ func TestCheckpointMustAgreeWithItsJob(t *testing.T) {
 		if _, _, err := Load(s.Get, snapshot.ID, nil); err == nil || !strings.Contains(err.Error(), "does not hold the samples") {
 			t.Errorf("%s loads with %v", name, err)
 		}
+	}
+}
+
+func TestTheLatestCheckpointWinsWhenTheClockJumpsBack(t *testing.T) {
+	s := newStore(t, "")
+	earlier, later := bookOf(t, "a", 8, 2).Snapshot(false), bookOf(t, "a", 8, 5).Snapshot(false)
+	check(t, s.Save(earlier, Status{State: Running}))
+	synctest.Test(t, func(t *testing.T) { check(t, s.Save(later, Status{State: Running})) }) // in the year 2000
+	tidyLater(t, s)
+	if _, got, _, err := s.OwnLatest(later.Job); err != nil || got.ID != later.ID {
+		t.Errorf("got %+v, %v", got, err)
 	}
 }
