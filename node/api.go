@@ -178,6 +178,8 @@ type Options struct {
 	MaxTime time.Duration
 	// Extremes finds which samples gave each output's min and max.
 	Extremes bool
+	// Folder takes the files of a program that collects them. Left out, it is named after the job.
+	Folder string
 	// Keep, if set, receives the outputs of every sample of a finished job, in order.
 	Keep func(Kept) error `json:"-"`
 
@@ -229,6 +231,8 @@ type Result struct {
 	Excluded []string `json:"excluded"`
 	Metrics  Metrics  `json:"metrics"`
 	Warnings []string `json:"warnings"`
+	// Folder has the files that were collected.
+	Folder string `json:"folder,omitempty"`
 	// Native says that the model ran as a program, so that getting the same bits everywhere rests on it.
 	Native bool `json:"native,omitempty"`
 	// Further, unless 0, is the Request.Samples with which Resume goes on from a run that stopped short.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/ipfs/go-cid"
 
+	"github.com/montemesh/montemesh/internal/collect"
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lead"
@@ -106,6 +107,11 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 		Found: found, Events: serial(options.Events), Journal: options.journal,
 	}
 	defer n.leads.Publish(named.ID, options.journal)()
+	if named.Collects() {
+		request.Folder = cmp.Or(options.Folder, collect.DefaultPath(named))
+	} else if options.Folder != "" {
+		return nil, errors.New("--into is for a job that has --collect")
+	}
 	if named.HasStages() {
 		return n.runStages(ctx, request, options)
 	}

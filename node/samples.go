@@ -35,7 +35,7 @@ func (n *Node) revisit(ctx context.Context, result *Result, outcome *lead.Outcom
 	swept, rowsEach := sweptNames(points), len(result.Results)/len(points)
 	for series, point := range points {
 		if options.Extremes {
-			err = findExtremes(ctx, program.NewRunner(), book, series, result.Results[series*rowsEach:][:len(point.Outputs)])
+			err = findExtremes(ctx, program.NewRunner(nil), book, series, result.Results[series*rowsEach:][:len(point.Outputs)])
 		}
 		if err == nil && options.Keep != nil {
 			kept := Kept{Swept: map[string]any{}, Outputs: point.Outputs}

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -76,6 +77,24 @@ func (c *Conn) Send(messages ...Message) {
 	defer c.mu.Unlock()
 	c.queue(messages...)
 	c.flush()
+}
+
+// SendPatiently is Send for a caller with much to send. It first waits until what has gathered is small.
+func (c *Conn) SendPatiently(ctx context.Context, m Message) error {
+	for ; ctx.Err() == nil; time.Sleep(time.Millisecond) {
+		c.mu.Lock()
+		ended, room := c.ended, len(c.unsent) < writeSize
+		if room {
+			c.queue(m)
+			c.flush()
+		}
+		if c.mu.Unlock(); ended {
+			return io.ErrClosedPipe
+		} else if room {
+			return nil
+		}
+	}
+	return ctx.Err()
 }
 
 // SendLazily queues a message, to be written when batch of them have gathered or within 10 ms.

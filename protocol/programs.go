@@ -6,6 +6,29 @@ import (
 	"github.com/montemesh/montemesh/internal/dagcbor"
 )
 
+// Messages of the Work protocol, for native programs.
+type (
+	// Parked is the state of an unfinished sample. It goes up whenever the program makes one, and down
+	// ahead of the next packet that has the sample.
+	Parked struct {
+		Position uint64
+		State    []byte
+	}
+
+	// A Piece is the next block of one of a sample's output files. They go ahead of its report.
+	Piece struct {
+		Position uint64
+		// Parcel tells one sending of a sample's files from another. Its Last piece has no file.
+		Parcel      uint64
+		First, Last bool
+		Name        string
+		Data        []byte
+	}
+)
+
+func (p *Parked) check() error { return atMost("bytes of state", len(p.State), MaxPayloadBytes) }
+func (p *Piece) check() error  { return atMost("bytes in a file's name", len(p.Name), MaxTextBytes) }
+
 // Messages of the Build protocol.
 type (
 	// AskBuild opens the stream.

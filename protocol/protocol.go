@@ -77,6 +77,8 @@ var kinds = [...]reflect.Type{
 	50: reflect.TypeFor[*AskBuild](),
 	51: reflect.TypeFor[*Built](),
 	52: reflect.TypeFor[*Rolls](),
+	53: reflect.TypeFor[*Parked](),
+	54: reflect.TypeFor[*Piece](),
 
 	20: reflect.TypeFor[*Follow](),
 	21: reflect.TypeFor[*Saved](),

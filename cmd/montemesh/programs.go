@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/montemesh/montemesh/internal/input"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/native"
+	"github.com/montemesh/montemesh/internal/sandbox"
 	"github.com/montemesh/montemesh/node"
 )
 
@@ -33,9 +35,17 @@ func programFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "deck", Usage: "an input `FILE` that is filled in as the command is"},
 		&cli.StringFlag{Name: "outputs", Usage: "the `NAMES` of the program's numbers, like energy,error"},
 		&cli.StringFlag{Name: "read", Usage: "find the command's numbers in `FILE`, and not in what it prints"},
+		&cli.StringSliceFlag{Name: "collect", Usage: "bring back each sample's files that match `PATTERN`, like '*.dat'"},
+		intoFlag(),
+		&cli.StringSliceFlag{Name: "restart", Usage: "take the files that match `PATTERN` along when a sample moves to another node"},
+		&cli.StringFlag{Name: "evict-signal", Value: "TERM", Usage: "ask the command for its --restart files with `SIGNAL`"},
 		&cli.DurationFlag{Name: "timeout", Usage: "fail a program's sample that runs for longer than `DURATION`"},
 		toleranceFlag(),
 	}
+}
+
+func intoFlag() cli.Flag {
+	return &cli.StringFlag{Name: "into", Usage: "put the collected files in `FOLDER`", DefaultText: "output-..., after the job"}
 }
 
 func toleranceFlag() cli.Flag {
@@ -91,7 +101,7 @@ func completeProgram(c *cli.Context, request *node.Request) error {
 	model := request.Series[0].Model
 	p := model.Program
 	if p == nil || p.Kind != job.Exec {
-		if err := onlyFor(c, "--exec", "deck", "read"); err != nil {
+		if err := onlyFor(c, "--exec", "deck", "read", "collect", "restart", "evict-signal"); err != nil {
 			return err
 		}
 	}
@@ -119,7 +129,23 @@ func completeProgram(c *cli.Context, request *node.Request) error {
 	if p.Kind != job.Exec {
 		return nil
 	}
-	if len(p.Outputs) == 0 {
+	return completeCommand(c, request)
+}
+
+func completeCommand(c *cli.Context, request *node.Request) error {
+	p := request.Series[0].Model.Program
+	for _, pattern := range c.StringSlice("collect") {
+		p.Collect = append(p.Collect, path.Clean(pattern))
+	}
+	for _, pattern := range c.StringSlice("restart") {
+		p.Restart, p.EvictSignal = append(p.Restart, path.Clean(pattern)), strings.TrimPrefix(strings.ToUpper(c.String("evict-signal")), "SIG")
+	}
+	if c.IsSet("evict-signal") && !sandbox.IsSignal(p.EvictSignal) {
+		return errors.New("--evict-signal goes with --restart, and takes a name like TERM or USR1")
+	}
+	if len(p.Outputs) == 0 && len(p.Collect) > 0 && p.Results == "" {
+		p.Outputs, p.CountsFiles = []string{"files", "bytes"}, true
+	} else if len(p.Outputs) == 0 {
 		p.Outputs = []string{"value"}
 	}
 	if request.Samples == defaultSamples && !c.IsSet("samples") {

@@ -128,7 +128,7 @@ func readOptions(c *cli.Context) node.Options {
 	return readPlacement(c, node.Options{
 		MaxTime: duration(c, "max-time"), Extremes: c.Bool("extremes"), Keep: keep,
 		Name: c.String("name"), Fresh: c.Bool("fresh"), Detach: c.Bool("detach"),
-		Factor: int(count(c, "factor")), Packets: int(count(c, "packets")), Audit: readAudit(c), Tolerance: readTolerance(c),
+		Factor: int(count(c, "factor")), Packets: int(count(c, "packets")), Audit: readAudit(c), Tolerance: readTolerance(c), Folder: c.String("into"),
 	})
 }
 

@@ -45,6 +45,9 @@ func resultText(r outcome) string {
 	if r.Receipt != "" && !r.Partial {
 		facts = append(facts, []string{"receipt", r.Receipt})
 	}
+	if r.Folder != "" {
+		facts = append(facts, []string{"files", r.Folder})
+	}
 	signed := map[string]uint64{}
 	for _, peer := range r.Peers {
 		if peer.Signed > 0 {

@@ -46,7 +46,7 @@ montemesh resume bafy... --samples 4e9    # extend it, computing only the new pa
 			countFlag("samples", 0, 1, job.MaxSamples, "extend the job to `N` samples at each parameter point"),
 			&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
 			auditFlag("replay this `SHARE` of other peers' work and checkpoints; 0 trusts them", "about 2%"),
-			toleranceFlag(),
+			toleranceFlag(), intoFlag(),
 		}, resumableFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request := node.Request{Samples: count(c, "samples"), SkipErrors: c.Bool("skip-errors"), Options: readOptions(c)}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -126,7 +127,21 @@ func (p *Program) Points() ([]Point, error) {
 }
 
 // NewRunner returns a runner of the job's positions, which its errors name in place of samples.
-func (p *Program) NewRunner() sim.Witnessed { return &runner{program: p} }
+// So does the courier, which may be nil.
+func (p *Program) NewRunner(courier sim.Courier) sim.Witnessed {
+	return &runner{program: p, courier: courier}
+}
+
+// Patience is how long a thread that is taken from the job may come back to its sample.
+func (p *Program) Patience() time.Duration {
+	switch model := p.Job.Series[0].Model; {
+	case !model.IsNative():
+		return 0
+	case len(model.Program.Restart) > 0:
+		return 30 * time.Second
+	}
+	return 10 * time.Minute
+}
 
 // Witness is what a runner that has gone through a span of the job's positions gives as its witness.
 func (p *Program) Witness(span ledger.Range) uint64 {
@@ -139,6 +154,7 @@ func (p *Program) Witness(span ledger.Range) uint64 {
 
 type runner struct {
 	program *Program
+	courier sim.Courier
 	series  int
 	inner   sim.Witnessed
 }
@@ -167,6 +183,9 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 			newRunner = model.NewLenientRunner
 		}
 		r.series, r.inner = series, newRunner()
+		if carrier, ok := r.inner.(sim.Carrier); ok && r.courier != nil {
+			carrier.Carry(fromOrigin{r.courier, origin})
+		}
 	}
 	result, err := r.inner.Run(ctx, sample, end-origin)
 	if failed := (*sim.SampleError)(nil); errors.As(err, &failed) {
@@ -175,4 +194,18 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 		return nil, &moved
 	}
 	return result, err
+}
+
+// fromOrigin turns a courier of positions into one of a series' samples.
+type fromOrigin struct {
+	positions sim.Courier
+	origin    uint64
+}
+
+func (f fromOrigin) Park(sample uint64, state []byte) { f.positions.Park(f.origin+sample, state) }
+
+func (f fromOrigin) Unpark(sample uint64) []byte { return f.positions.Unpark(f.origin + sample) }
+
+func (f fromOrigin) Deliver(ctx context.Context, sample uint64, files sim.Files) error {
+	return f.positions.Deliver(ctx, f.origin+sample, files)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/sched"
@@ -25,6 +26,8 @@ type Config struct {
 	Broken func(error)
 	// Closed, if set, is called when the threads have stopped.
 	Closed func()
+	// Patience, unless it is 0, is how long a thread that is taken away keeps its part.
+	Patience time.Duration
 }
 
 // A Queue computes one job's packets, in order, one on each thread.
@@ -34,12 +37,13 @@ type Queue struct {
 	share   *share
 	running sync.WaitGroup
 
-	mu      sync.Mutex
-	changed sync.Cond
-	size    int // the most threads; 0 once closed
-	threads []*thread
-	idle    int
-	packets []sched.Packet
+	mu        sync.Mutex
+	changed   sync.Cond
+	size      int // the most threads; 0 once closed
+	threads   []*thread
+	idle      int
+	packets   []sched.Packet
+	evictions *time.Timer // set while threads are suspended
 }
 
 // A thread is a goroutine of a queue. The queue's lock guards its packet.
@@ -49,12 +53,13 @@ type thread struct {
 	busyFor time.Duration // with the last part
 	runner  sim.Witnessed
 	retired bool
+	gate    atomic.Pointer[chan struct{}] // set while it is suspended, and closed when it no longer is
 
 	busy      bool
 	packet    uint64
 	progress  sched.Progress
 	ctx       context.Context
-	interrupt context.CancelFunc
+	interrupt context.CancelCauseFunc
 	yielding  context.Context // ctx, as the runner sees it
 }
 
@@ -76,7 +81,9 @@ func (q *Queue) Take(packet sched.Packet) (waiting int) {
 	defer q.mu.Unlock()
 	q.packets = append(q.packets, packet)
 	q.staff()
-	q.changed.Signal()
+	if q.changed.Signal(); q.evictions != nil {
+		q.changed.Broadcast() // the one that woke may be suspended
+	}
 	return len(q.packets)
 }
 
@@ -97,7 +104,7 @@ func (q *Queue) Trim(packet, end uint64) (last sched.Report, dropped bool) {
 	defer q.mu.Unlock()
 	for _, t := range q.threads {
 		if t.busy && t.packet == packet && t.progress.Trim(end) {
-			t.interrupt()
+			t.interrupt(nil)
 		}
 	}
 	i := slices.IndexFunc(q.packets, func(p sched.Packet) bool { return p.ID == packet })
@@ -112,11 +119,17 @@ func (q *Queue) Trim(packet, end uint64) (last sched.Report, dropped bool) {
 }
 
 // Close stops the threads, which report the parts that they have finished, and waits for them.
-func (q *Queue) Close() {
+func (q *Queue) Close() { q.close(nil) }
+
+// Evict is Close for a job that goes on elsewhere, so that samples under way first save what they can.
+func (q *Queue) Evict() { q.close(sim.ErrEvicted) }
+
+func (q *Queue) close(cause error) {
 	q.machine.remove(q)
 	q.mu.Lock()
 	q.size = 0
-	q.retire(0)
+	q.retire(0, cause)
+	q.giveWay(0)
 	q.mu.Unlock()
 	if q.running.Wait(); q.config.Closed != nil {
 		q.config.Closed()
@@ -130,8 +143,11 @@ func (q *Queue) resize() {
 		if threads < q.size {
 			returned, q.packets = q.packets, nil
 		}
-		q.size = max(threads, 1)
-		q.retire(threads)
+		if q.size = max(threads, 1); q.config.Patience > 0 {
+			q.giveWay(threads)
+		} else {
+			q.retire(threads, nil)
+		}
 		q.staff()
 	}
 	q.mu.Unlock()
@@ -142,13 +158,13 @@ func (q *Queue) resize() {
 }
 
 // retire ends all but so many threads.
-func (q *Queue) retire(keep int) {
+func (q *Queue) retire(keep int, cause error) {
 	keep = min(keep, len(q.threads))
 	for _, t := range q.threads[keep:] {
 		t.retired = true
 		if t.busy {
 			t.progress.Trim(0)
-			t.interrupt()
+			t.interrupt(cause)
 		} else {
 			q.idle--
 		}
@@ -162,7 +178,7 @@ func (q *Queue) work(t *thread) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for !t.retired {
-		if len(q.packets) == 0 {
+		if len(q.packets) == 0 || t.suspended() {
 			t.turn.release()
 			q.changed.Wait()
 			continue
@@ -172,7 +188,7 @@ func (q *Queue) work(t *thread) {
 	}
 	t.turn.release()
 	if t.interrupt != nil {
-		t.interrupt()
+		t.interrupt(nil)
 	}
 }
 
@@ -181,8 +197,8 @@ func (q *Queue) begin(t *thread) {
 	q.packets = q.packets[1:]
 	q.idle--
 	if t.ctx == nil || t.ctx.Err() != nil {
-		t.ctx, t.interrupt = context.WithCancel(context.Background())
-		t.yielding = &yielding{t.ctx, &t.turn}
+		t.ctx, t.interrupt = context.WithCancelCause(context.Background())
+		t.yielding = &yielding{t.ctx, t}
 	}
 }
 
@@ -211,7 +227,7 @@ func (q *Queue) compute(t *thread) {
 }
 
 func (q *Queue) run(t *thread, first, end uint64) (*tally.Tally, error) {
-	if t.busyFor = 0; !t.turn.take(t.ctx.Done()) {
+	if t.busyFor = 0; !t.takeTurn(t.ctx.Done()) {
 		return nil, t.ctx.Err()
 	}
 	before := t.turn.used()

@@ -78,17 +78,18 @@ func (t *turn) settle() {
 // where a long part pauses, with all its state intact.
 type yielding struct {
 	context.Context
-	turn *turn
+	thread *thread
 }
 
 // Due implements sim.Yielder.
 func (y *yielding) Due() bool {
-	return y.turn.machine.contended.Load() && y.Context.Err() == nil && time.Since(y.turn.since) > slice
+	t := &y.thread.turn
+	return (y.thread.suspended() || t.machine.contended.Load() && time.Since(t.since) > slice) && y.Context.Err() == nil
 }
 
 func (y *yielding) Err() error {
 	if y.Due() {
-		y.turn.take(y.Done())
+		y.thread.takeTurn(y.Done())
 	}
 	return y.Context.Err()
 }

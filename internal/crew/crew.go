@@ -19,6 +19,7 @@ import (
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/ledger"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/sched"
@@ -72,7 +73,9 @@ type Task struct {
 	Terms   job.Terms
 	// Submission is nil for a job that stays on this machine.
 	Submission *board.Submission
-	Events     event.Sink
+	// Cargo is nil unless the model is a native program.
+	Cargo  *Cargo
+	Events event.Sink
 	// Log is where a lead records the job.
 	Log *timeline.Recorder
 }
@@ -117,8 +120,8 @@ func (t Task) Validate() error {
 }
 
 // NewRunner returns a runner of the program's positions.
-func (h *Host) NewRunner(program *compute.Program) sim.Witnessed {
-	runner := program.NewRunner()
+func (h *Host) NewRunner(program *compute.Program, courier sim.Courier) sim.Witnessed {
+	runner := program.NewRunner(courier)
 	if h.WrapRunner == nil {
 		return runner
 	}
@@ -134,9 +137,12 @@ type wrapped struct {
 func (w wrapped) Witness() uint64 { return w.inner.Witness() }
 
 // OpenQueue gives a task its share of the machine. The config needs its callbacks alone.
-func (h *Host) OpenQueue(task Task, config compute.Config) *compute.Queue {
-	config.NewRunner = func() sim.Witnessed { return h.NewRunner(task.Program) }
-	config.Priority, config.Closed = task.Terms.Priority, task.Program.Release
+func (h *Host) OpenQueue(task Task, courier sim.Courier, config compute.Config) *compute.Queue {
+	if task.Cargo == nil {
+		courier = nil
+	}
+	config.NewRunner = func() sim.Witnessed { return h.NewRunner(task.Program, courier) }
+	config.Priority, config.Closed, config.Patience = task.Terms.Priority, task.Program.Release, task.Program.Patience()
 	if task.Submission != nil {
 		config.Submitter = task.Submission.By.ID.String()
 	}
@@ -164,6 +170,7 @@ type Crew struct {
 	// shunned says why each volunteer, or each home, is out of this job.
 	shunned     map[string]*protocol.Bye
 	asides      asides
+	delivered   ledger.Set // the samples whose files have come
 	hasRejected bool
 	afterwards  []func() // what waits for the lock to be released
 	packets     uint64
@@ -205,13 +212,13 @@ func (h *Host) muster(task Task, c *Crew) *Crew {
 	c.met, c.shunned = map[string]mesh.Peer{}, map[string]*protocol.Bye{}
 	c.handle(func(now time.Duration) {
 		c.timer = time.AfterFunc(time.Hour, func() { c.handle(c.tick) })
-		c.queue = h.OpenQueue(task, compute.Config{
+		c.queue = h.OpenQueue(task, ownCourier{c}, compute.Config{
 			Report:  func(r sched.Report, _ int) { c.handle(func(now time.Duration) { c.reportOwn(now, r) }) },
 			Resized: func() { c.handle(c.joinOwn) },
 			Broken:  func(err error) { c.handle(func(now time.Duration) { c.ownBroke(now, err) }) },
 		})
 		c.logOwn(now)
-		if err := task.Program.Check(); err != nil {
+		if err := task.Program.Check(); err != nil && (c.relay != nil || !c.scheduler.Done()) {
 			c.ownBroke(now, err)
 		}
 		c.joinOwn(now)
@@ -265,6 +272,7 @@ func (c *Crew) act(now time.Duration) (again bool) {
 			if c.packets++; a.Worker == c.host.ID {
 				c.queue.Take(a.Packet)
 			} else {
+				c.sendParked(a.Worker, a.Packet)
 				c.send(a.Worker, assignMessage(a.Packet))
 			}
 		case sched.Trim:
@@ -371,7 +379,11 @@ func (c *Crew) Unaudited() string { return c.scheduler.Unaudited() }
 
 // Dismiss stops the threads, keeping the parts that they have finished, and sends the volunteers away.
 func (c *Crew) Dismiss(reason protocol.Reason) {
-	c.queue.Close()
+	if reason == protocol.Finished || reason == protocol.Failed {
+		c.queue.Close()
+	} else {
+		c.queue.Evict()
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bye == nil {

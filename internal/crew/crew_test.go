@@ -71,7 +71,7 @@ func encode(messages ...protocol.Message) (data []byte) {
 // Whatever a volunteer sends, a lead that replays everything ends with the true tally.
 func FuzzVolunteer(f *testing.F) {
 	newHost, task := setUp(f)
-	runner := task.Program.NewRunner()
+	runner := task.Program.NewRunner(nil)
 	want, err := runner.Run(f.Context(), 0, samples)
 	check(f, err)
 	report := func(packet, first, end, from uint64) *protocol.Report {
@@ -111,7 +111,7 @@ func FuzzLead(f *testing.F) {
 	f.Add(encode(&protocol.Assign{Packet: 1, End: 40, Grain: 8, Step: 2}, &protocol.Trim{Packet: 1, End: 9}, &protocol.Trace{End: 8}))
 	f.Add(encode(&protocol.Assign{Packet: 1, First: 60, End: 1 << 63, Grain: 3}, &protocol.Assign{Packet: 1, End: samples, Grain: samples}))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		runner := task.Program.NewRunner()
+		runner := task.Program.NewRunner(nil)
 		c := newHost(1).Relay(task, Above{Send: func(...protocol.Message) {}, Broken: func(error) {}, Report: func(r sched.Report, _ int) {
 			for _, part := range r.Parts {
 				if want, err := runner.Run(t.Context(), part.First, part.End); err != nil || !want.Equal(part.Tally) {

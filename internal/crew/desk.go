@@ -37,13 +37,13 @@ func (d *Desk) Open(submission cid.Cid, crew func() *Crew) (closeIt func()) {
 }
 
 // Serve handles the Work protocol.
-func (d *Desk) Serve(_ context.Context, from mesh.Peer, conn *protocol.Conn) {
+func (d *Desk) Serve(ctx context.Context, from mesh.Peer, conn *protocol.Conn) {
 	hello, err := protocol.As[*protocol.Hello](conn.Next())
 	if err != nil {
 		return
 	}
 	if c := d.find(hello.Submission.Cid)(); c != nil {
-		c.serve(from, conn, hello)
+		c.serve(ctx, from, conn, hello)
 	}
 	conn.End(&protocol.Bye{Reason: protocol.Absent})
 }

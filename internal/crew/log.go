@@ -72,6 +72,7 @@ func (c *Crew) logEvent(r *remote, m protocol.Message) func(now time.Duration) e
 
 // merge gives the scheduler a report that was made at the given time, and logs what came of it.
 func (c *Crew) merge(now time.Duration, id string, report sched.Report, made time.Time) error {
+	report = c.unload(id, report)
 	err := c.scheduler.Report(now, id, report)
 	spent := c.scheduler.Spent()
 	effort := timeline.Effort{

@@ -2,6 +2,7 @@ package crew
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,6 +30,8 @@ type remote struct {
 	stream uint64
 	conn   *protocol.Conn
 	unsent []protocol.Message
+	// parcels has the position of each that is coming in. It belongs to the goroutine that listens.
+	parcels map[uint64]uint64
 
 	capacity protocol.Capacity
 	skew     timeline.Skew
@@ -39,8 +42,8 @@ func (r *remote) worker(capacity protocol.Capacity) sched.Worker {
 }
 
 // serve gives a volunteer packets until it or the job goes.
-func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello) {
-	r := &remote{id: peer.ID.String(), peer: peer, stream: rand.Uint64(), conn: conn}
+func (c *Crew) serve(ctx context.Context, peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello) {
+	r := &remote{id: peer.ID.String(), peer: peer, stream: rand.Uint64(), conn: conn, parcels: map[uint64]uint64{}}
 	if err := c.task.Submission.Suits(peer); err != nil || hello.Declines != "" {
 		_, unmet := errors.AsType[*match.Unmet](err)
 		c.refuse(r, cmp.Or(err, errors.New(hello.Declines)), err != nil && !unmet || err == nil && c.task.Submission.Native)
@@ -59,7 +62,7 @@ func (c *Crew) serve(peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello)
 		return
 	}
 	var fault *faultError
-	err := c.listen(r)
+	err := c.listen(ctx, r)
 	if errors.As(err, &fault) {
 		c.refuse(r, fault, true)
 	}
@@ -154,11 +157,14 @@ type faultError struct{ error }
 
 // listen feeds the scheduler with a volunteer's messages, a batch at a time. No report counts before
 // its seal has come.
-func (c *Crew) listen(r *remote) error {
+func (c *Crew) listen(ctx context.Context, r *remote) error {
 	var batch []func(now time.Duration) error
 	sealed := 0 // how many of the batch may be applied
 	for {
 		m, err := r.conn.Receive()
+		if piece, ok := m.(*protocol.Piece); ok {
+			m, err = &protocol.Alive{}, c.takePiece(ctx, r, piece)
+		}
 		if bye := (*protocol.Bye)(nil); errors.As(err, &bye) && bye.Reason == protocol.Refused {
 			err = &faultError{bye}
 		} else if err == nil {
@@ -204,6 +210,11 @@ func (c *Crew) eventOf(r *remote, m protocol.Message) func(now time.Duration) er
 			if c.seals != nil {
 				c.seals.latest[r] = seal
 			}
+			return nil
+		}
+	case *protocol.Parked:
+		return func(time.Duration) error {
+			c.park(r.id, m)
 			return nil
 		}
 	case *protocol.Capacity:

@@ -56,7 +56,7 @@ func ReadJobFile(path string) (*JobFile, error) {
 	if modelFile.MatchString(file.Model) || native.IsSource(file.Model) {
 		file.Model = beside(path, file.Model)
 	}
-	for _, flag := range []string{"keep", "out", "points"} {
+	for _, flag := range []string{"into", "keep", "out", "points"} {
 		if name := file.Flags[flag]; name != "" {
 			file.Flags[flag] = beside(path, name)
 		}

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/dagcbor"
@@ -25,6 +27,9 @@ const (
 
 // FilePrefix opens the key of a file in Series.Data. Any other key names a parameter.
 const FilePrefix = "./"
+
+// MaxStateBytes limits the state of an unfinished sample, so that it fits in a message.
+const MaxStateBytes = 15 << 20
 
 const kindProgram = "program"
 
@@ -56,6 +61,8 @@ type Program struct {
 	Results string `cbor:"results,omitempty"`
 	// Collect has patterns for the files that go back to the submitter.
 	Collect []string `cbor:"collect,omitempty"`
+	// CountsFiles says that the command gives no numbers, and the outputs are how many files and bytes it leaves.
+	CountsFiles bool `cbor:"countsFiles,omitempty"`
 	// Restart has patterns for the files that go on to the next peer, after EvictSignal.
 	Restart     []string `cbor:"restart,omitempty"`
 	EvictSignal string   `cbor:"evictSignal,omitempty"`
@@ -71,6 +78,22 @@ func (m Model) IsNative() bool { return m.Program != nil && m.Program.Kind != Wa
 func (j Job) Collects() bool {
 	p := j.Series[0].Model.Program
 	return p != nil && len(p.Collect) > 0
+}
+
+// Collects reports whether a file goes back to the submitter, and Restarts whether it goes on to the next peer.
+func (p *Program) Collects(name string) bool { return matches(p.Collect, name) }
+func (p *Program) Restarts(name string) bool { return matches(p.Restart, name) }
+
+// matches reports whether a pattern fits a path that stays in its folder, or a folder above it.
+func matches(patterns []string, name string) bool {
+	for ; fs.ValidPath(name) && name != "." && !strings.Contains(name, `\`); name = path.Dir(name) {
+		for _, pattern := range patterns {
+			if fits, _ := path.Match(pattern, name); fits { // Validate refuses a bad pattern
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // CodeBytes is the part of DataBytes that is the model's code.
@@ -94,11 +117,18 @@ func (j Job) validateProgram() error {
 		return nil
 	case j.HasStages() || j.Root != nil:
 		return errors.New("studies and chains are for compiled Python models")
+	case p.CountsFiles && len(p.Outputs) != 2, len(p.Collect) > 0 && p.Kind != Exec:
+		return errors.New("the job collects files in a way that this release does not")
 	case len(p.Collect) > 0 && (j.HasQuorum() || j.Stop.Stepwise):
 		return errors.New("a job that collects files takes a fixed number of --samples, all of which count")
 	}
 	if names := slices.Sorted(slices.Values(p.Outputs)); len(slices.Compact(names)) < len(names) {
 		return fmt.Errorf("two outputs of %s have the same name", first.Model.File)
+	}
+	for _, pattern := range slices.Concat(p.Collect, p.Restart) {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return fmt.Errorf("%q: %w", pattern, err)
+		}
 	}
 	for _, name := range slices.Concat(p.Sources, p.Templates, p.Collect, p.Restart, []string{p.Stdin, p.Stdout, p.Results}) {
 		if name != "" && !fs.ValidPath(name) {

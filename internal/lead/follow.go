@@ -256,7 +256,7 @@ func (s *Service) holdAgain() {
 		_, snapshot, _ := s.Store.Latest(record, nil) // a damaged copy is as good as none
 		submission, err := s.Board.Check(record.Submission)
 		// A job that this home only followed is for its holders to see through.
-		if snapshot != nil && !snapshot.Final && err == nil && (record.For != "" || submission.By.ID == s.Self.ID()) {
+		if snapshot != nil && !snapshot.Final && !snapshot.Job.Collects() && err == nil && (record.For != "" || submission.By.ID == s.Self.ID()) {
 			r := s.held(submission)
 			r.job, r.latest, r.from, r.term = snapshot.Job, snapshot, cmp.Or(record.From, s.Self.ID().String()), record.Term
 			s.hold(r, nil)

@@ -33,7 +33,7 @@ type leading struct {
 	*run
 	book *store.Book
 	crew *crew.Crew
-	// copies is nil for a job that stays on this machine.
+	// copies is nil for a job that stays on this machine, or whose files do.
 	copies *followers
 	own    uint64 // the samples that it began with, other than by adoption
 	// earlier is the figures of the lead that finished the job, if this one only audits it.
@@ -88,6 +88,7 @@ func (r *run) startLeading() (*leading, error) {
 		// Another node's result is not final here until it has passed its audit.
 		l.earlier, r.latest = new(r.figures), r.latest.Book().Snapshot(false)
 	}
+	r.loadCargo()
 	l.crew = r.Host.Lead(r.Task, l.book, foreign)
 	l.obey(r.journal.Paused())
 	l.showBook()
@@ -106,8 +107,11 @@ func (l *leading) offer() (retract func()) {
 		})
 		return p
 	}
-	l.copies = l.newFollowers(l.crew.Adopt)
+	if l.folder == nil {
+		l.copies = l.newFollowers(l.crew.Adopt)
+	}
 	undo := []func(){
+		l.Depot.Share(l.Submission, l.job),
 		l.Host.Desk.Open(l.Submission.ID, func() *crew.Crew { return l.crew }),
 		l.Board.Post(l.Submission, "", l.term, progress),
 	}

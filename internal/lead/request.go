@@ -37,6 +37,8 @@ type Request struct {
 	Fresh bool
 	// Detach leaves the job to the swarm.
 	Detach bool
+	// Folder takes the files of a job that collects them.
+	Folder string
 	// Found is what Find knows of the job, if the request resumes it.
 	Found  *Found
 	Events event.Sink
@@ -75,6 +77,9 @@ func (s *Service) Run(ctx context.Context, request Request) (*Outcome, error) {
 		request.Found, _ = s.Find(ctx, request.Job.ID, false) // without it the job is submitted again
 	}
 	r, err := s.prepare(request)
+	if r != nil && r.folder != nil {
+		defer r.folder.Close()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -134,6 +139,11 @@ func (s *Service) prepare(request Request) (r *run, err error) {
 	r.compiled = time.Now()
 	r.gather(request)
 	found := request.Found
+	if r.fresh = request.Fresh; r.job.Collects() {
+		if found, err = nil, r.openFolder(request); err != nil {
+			return nil, err
+		}
+	}
 	switch local := s.Link == nil || r.Terms.Local; {
 	case r.trusted.Samples == r.job.Total():
 		r.Submission = found.submissionOf(r.job)

@@ -2,10 +2,12 @@ package lead
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
 
+	"github.com/montemesh/montemesh/internal/collect"
 	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/crew"
 	"github.com/montemesh/montemesh/internal/estimate"
@@ -42,6 +44,11 @@ type run struct {
 	// compiled is when the program was ready, until the run first leads or follows.
 	compiled time.Time
 	interim  bool // as in Request
+
+	// folder is nil unless the job collects files. Parked has the states that are on disk.
+	folder *collect.Folder
+	parked map[uint64]*protocol.Parked
+	fresh  bool
 
 	// abandoned says that the submitter stopped the job while it led.
 	abandoned  bool
@@ -110,7 +117,7 @@ func (r *run) save(state store.State, spare bool) error {
 	if !r.awaited && !r.owned() {
 		status.For = r.Submission.By.ID.String()
 	}
-	err := r.Store.Save(r.latest, status)
+	err := errors.Join(r.Store.Save(r.latest, status), r.saveParked(state))
 	if err != nil && !r.saveFailed {
 		r.Events(event.Warning{Text: fmt.Sprintf("cannot save a checkpoint of job %s on this machine: %v", r.job.ID, err)})
 	}

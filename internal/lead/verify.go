@@ -65,7 +65,7 @@ func (s *Service) Verify(ctx context.Context, snapshot *store.Snapshot, site sim
 	group, ctx := errgroup.WithContext(ctx)
 	for range max(s.Host.Machine.Threads(), 1) {
 		group.Go(func() error {
-			runner := s.Host.NewRunner(program)
+			runner := s.Host.NewRunner(program, nil)
 			for i := next.Add(1) - 1; wanted(int(i)); i = next.Add(1) - 1 {
 				if err := replay(ctx, runner, book, leaves[i], program.Agreement(terms)); err != nil {
 					return err

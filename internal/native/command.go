@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -74,7 +75,13 @@ func (c *command) run(ctx context.Context, batch sim.Request, sample uint64, out
 	if sample >= MaxSeeds {
 		return &sampleFault{errors.New("a command has a seed of its own for only 2^31 - 2 samples")}
 	}
-	args, err := c.prepare(valuesOf(batch.Series, sample))
+	values := valuesOf(batch.Series, sample)
+	args, err := c.prepare(values)
+	if err == nil && batch.Courier != nil {
+		if state := batch.Courier.Unpark(sample); state != nil && unpackRestart(c.box, p, state) != nil {
+			args, err = c.prepare(values) // from the start, it gives the same
+		}
+	}
 	if err != nil {
 		return err
 	}
@@ -85,6 +92,9 @@ func (c *command) run(ctx context.Context, batch sim.Request, sample uint64, out
 	c.box.Attend(ctx, timeLimit(c.model, 1))
 	exit, err := c.box.Run(sandbox.Command{Args: args, Stdin: p.Stdin, Stdout: stdout})
 	switch {
+	case len(p.Restart) > 0 && batch.Courier != nil && beginEviction(ctx, c.box, err):
+		c.evict(sample, batch.Courier)
+		return err
 	case errors.Is(err, errTooLong):
 		c.box.Attend(ctx, nil)
 		c.box.Signal("KILL")
@@ -101,17 +111,48 @@ func (c *command) run(ctx context.Context, batch sim.Request, sample uint64, out
 		}
 		return &sampleFault{errors.New(describe(exit))}
 	}
-	text, err := readEnd(c.box, cmp.Or(p.Results, stdout), resultBytes)
+	if err := c.readOutputs(cmp.Or(p.Results, stdout), outputs); err != nil {
+		exit.Failure = err.Error()
+		return &sampleFault{errors.New(describe(exit))}
+	}
+	if len(p.Collect) == 0 || batch.Courier == nil {
+		return nil
+	}
+	return batch.Courier.Deliver(ctx, sample, filesIn(c.box, p.Collects))
+}
+
+func (c *command) readOutputs(name string, outputs []float64) error {
+	if p := c.model.Program; p.CountsFiles {
+		clear(outputs)
+		err := filesIn(c.box, p.Collects)(func(_ string, content io.Reader) error {
+			size, err := io.Copy(io.Discard, content)
+			outputs[0], outputs[1] = outputs[0]+1, outputs[1]+float64(size)
+			return err
+		})
+		if err == nil && outputs[0] == 0 {
+			err = fmt.Errorf("it wrote nothing that matches %s", strings.Join(p.Collect, " or "))
+		}
+		return err
+	}
+	text, err := readEnd(c.box, name, resultBytes)
 	if errors.Is(err, fs.ErrNotExist) {
-		exit.Failure = "it did not write " + cmp.Or(p.Results, stdout)
-		err = errors.New(describe(exit))
-	} else if err == nil {
-		err = c.numbers.read(string(text), outputs)
+		return fmt.Errorf("it did not write %s", name)
+	} else if err != nil {
+		return err
 	}
-	if err != nil {
-		return &sampleFault{err}
+	return c.numbers.read(string(text), outputs)
+}
+
+// evict has the command save itself, and parks its files. One that does not end in time may be half
+// way through writing them, so its sample goes on from an earlier state.
+func (c *command) evict(sample uint64, courier sim.Courier) {
+	c.box.Signal(c.model.Program.EvictSignal)
+	if _, err := c.box.Wait(); err != nil {
+		return
 	}
-	return nil
+	if state, err := packRestart(c.box, c.model.Program); err == nil && state != nil && len(state) <= job.MaxStateBytes {
+		courier.Park(sample, state)
+	}
 }
 
 // prepare gives a sample a fresh folder, and returns its arguments.

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,6 +79,8 @@ type worker struct {
 	unsent bytes.Buffer
 	series *job.Series // the last that it was told of
 	raw    []byte
+	// packs says that it has offered to pack its state, and asked that it has yet to answer a request to.
+	packs, asked bool
 }
 
 func (w *worker) start(ctx context.Context) error {
@@ -207,42 +208,6 @@ func (w *worker) Describe(ctx context.Context, series *job.Series) (outputs []st
 		}
 	}
 	return nil, nil, w.explain(err, false)
-}
-
-func (w *worker) Sample(ctx context.Context, batch sim.Request) error {
-	w.box.Attend(ctx, timeLimit(w.model, batch.Len()))
-	err := w.tell(batch.Series, fmt.Sprintf("run %d %d\n", batch.First, batch.Len()))
-	heard := 0
-	for n := 0; err == nil && heard < len(batch.Values); heard += n {
-		n, err = w.hear(batch.Values[heard:])
-	}
-	reached := batch.First + uint64(heard*batch.Len()/len(batch.Values))
-	if failed, ok := errors.AsType[*sim.SampleError](err); ok && failed.Sample != reached {
-		return w.fault("sample %d was due when it said: %v", reached, failed)
-	}
-	return w.explain(err, true)
-}
-
-// hear takes in one message of a run, and returns how many values it had.
-func (w *worker) hear(values []float64) (int, error) {
-	word, rest, err := w.receive()
-	if err != nil {
-		return 0, err
-	} else if word == "fail" {
-		return 0, w.failure(rest)
-	}
-	size, err := strconv.Atoi(rest)
-	if word != "values" || err != nil || size < 0 || size%8 != 0 || size > 8*len(values) {
-		return 0, w.fault("it sent %.40q when %d bytes of values were due", word+" "+rest, 8*len(values))
-	}
-	w.raw = slices.Grow(w.raw[:0], size)[:size]
-	if _, err := io.ReadFull(w.out, w.raw); err != nil {
-		return 0, err
-	}
-	for i := range size / 8 {
-		values[i] = math.Float64frombits(binary.LittleEndian.Uint64(w.raw[8*i:]))
-	}
-	return size / 8, nil
 }
 
 // jsonOf spells a parameter so that a float stays a float, with Python's words for those that JSON lacks.

@@ -152,6 +152,7 @@ func launch(s spec) error {
 	}
 	pipes, orders, replies := channel(), json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	var group atomic.Int64
+	var asked atomic.Bool // to end, by a signal that the whole group may take time over
 	send := func(signal syscall.Signal) {
 		if id := group.Load(); id > 0 {
 			_ = unix.Kill(-int(id), signal) // they may all have ended
@@ -164,6 +165,7 @@ func launch(s spec) error {
 			return nil
 		}
 		if next.Start == nil {
+			asked.CompareAndSwap(false, next.Signal != "STOP" && next.Signal != "CONT")
 			send(unix.SignalNum("SIG" + next.Signal))
 			continue
 		}
@@ -176,6 +178,10 @@ func launch(s spec) error {
 			if err == nil {
 				err = cmd.Wait()
 			}
+			for asked.Load() && cmd != nil && cmd.Process != nil && unix.Kill(-int(group.Load()), 0) == nil {
+				time.Sleep(glance)
+			}
+			asked.Store(false)
 			send(unix.SIGKILL)
 			group.Store(0)
 			exit := Exit{Log: strings.TrimSpace(strings.ToValidUTF8(string(*log), ""))}

@@ -152,6 +152,18 @@ func (s *Scheduler) Alive(now time.Duration, id string) {
 	}
 }
 
+// Computes reports whether a worker may still report on a sample, other than as a replay.
+func (s *Scheduler) Computes(id string, sample uint64) bool {
+	if w := s.workers[id]; w != nil {
+		for _, p := range w.open {
+			if p.check == nil && p.First <= sample && sample < p.End {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // Actions hands out what it can and returns all that the driver has to do, in order. The slice is
 // valid until the scheduler is next called.
 func (s *Scheduler) Actions(now time.Duration) []Action {

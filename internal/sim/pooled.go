@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"slices"
@@ -18,13 +19,14 @@ const batchValues = 1 << 14
 
 // pooled is the Simulation of a series whose samples come from a pool.
 type pooled struct {
-	pool   *Pool
-	series *job.Series
+	pool    *Pool
+	series  *job.Series
+	courier Courier
 }
 
 // Simulation returns that of one of the job's series.
 func (p *Pool) Simulation(series *job.Series) (Simulation, error) {
-	s := pooled{p, series}
+	s := pooled{pool: p, series: series}
 	if len(s.Outputs()) == 0 {
 		return nil, fmt.Errorf("%s has no outputs", series.Model.File)
 	}
@@ -54,7 +56,7 @@ func (s pooled) AppendValues(ctx context.Context, values []float64, first, end u
 		n := min(end-first, most)
 		values = slices.Grow(values, int(n*width))
 		fresh := values[len(values):][:n*width]
-		err := s.pool.sample(ctx, Request{Series: s.series, First: first, Values: fresh}, lenient)
+		err := s.pool.sample(ctx, Request{Series: s.series, First: first, Values: fresh, Courier: s.courier}, lenient)
 		if failed, ok := errors.AsType[*SampleError](err); ok {
 			n = failed.Sample - first + 1
 			skip(fresh[(n-1)*width : n*width])
@@ -64,6 +66,12 @@ func (s pooled) AppendValues(ctx context.Context, values []float64, first, end u
 		if err = errors.Join(s.checkFinite(fresh[:n*width], first), err); err != nil && !lenient {
 			failed, _ := errors.AsType[*SampleError](err)
 			return nil, failed
+		}
+		if err != nil && s.courier != nil {
+			// A sample that is skipped has no files, and its lead must hear that.
+			if err := s.courier.Deliver(ctx, first+n-1, func(func(string, io.Reader) error) error { return nil }); err != nil {
+				return nil, err
+			}
 		}
 		values, first = values[:len(values)+int(n*width)], first+n
 	}
@@ -118,6 +126,8 @@ type pooledRunner struct {
 	// first and end are the range of the last successful Run.
 	first, end uint64
 }
+
+func (r *pooledRunner) Carry(courier Courier) { r.courier = courier }
 
 func (r *pooledRunner) Witness() uint64 { return Witness(*r.series, r.first, r.end) }
 

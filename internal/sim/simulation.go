@@ -2,7 +2,9 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 
 	"github.com/montemesh/montemesh/internal/job"
 )
@@ -48,6 +50,8 @@ type Request struct {
 	First  uint64
 	// Values takes each sample's outputs in turn, with NaN for any that is skipped.
 	Values []float64
+	// Courier is nil if the samples are only being checked or shown.
+	Courier Courier
 }
 
 // Len is the number of samples.
@@ -86,6 +90,24 @@ type Yielder interface {
 	// Due reports whether it would now.
 	Due() bool
 }
+
+// ErrEvicted is the cause with which a context ends if its sample is to go on elsewhere.
+var ErrEvicted = errors.New("the sample was evicted")
+
+// A Courier carries what samples have besides their numbers, to and from their lead.
+type Courier interface {
+	// Park keeps the state of an unfinished sample, and Unpark gives it to whoever goes on with it.
+	Park(sample uint64, state []byte)
+	Unpark(sample uint64) []byte
+	// Deliver sends a sample's output files to the submitter.
+	Deliver(ctx context.Context, sample uint64, files Files) error
+}
+
+// Files calls take with each of some files, until that fails.
+type Files func(take func(name string, content io.Reader) error) error
+
+// A Carrier is a Runner that has use for a courier.
+type Carrier interface{ Carry(Courier) }
 
 // A ProgramError is a failure that may be the machine's fault or the program's. Only other machines
 // can tell.

@@ -44,7 +44,7 @@ type session struct {
 	task  crew.Task
 	queue *compute.Queue
 
-	joined  atomic.Bool
+	joined  atomic.Bool // those are set
 	samples atomic.Uint64
 	mu      sync.Mutex
 	relay   *crew.Crew
@@ -62,7 +62,7 @@ func (s *session) run(ctx context.Context) {
 		}
 	}
 	joined := err == nil
-	if s.joined.Store(joined); joined {
+	if joined {
 		defer s.Depot.Share(submission, s.task.Program.Job)()
 		s.Events(event.Volunteered{Job: submission.Job.String(), Name: submission.Terms.Name, Lead: s.above.String()})
 		err = s.work(ctx)

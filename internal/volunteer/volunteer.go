@@ -150,7 +150,8 @@ func (v *Volunteer) reconcile(ctx context.Context) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	wanted := func(s *board.Submission) bool {
-		able := v.Host.Machine.Threads() > 0 || v.Relay != ""
+		current := v.sessions[s.ID]
+		able := v.Host.Machine.Threads() > 0 || v.Relay != "" || current != nil && current.joined.Load() && current.queue.Lingers()
 		forGood, refused := v.refused.Peek(s.ID)
 		return able && (v.All || v.helped[s.ID] > 0) && !led[s.ID] && !forGood && (!refused || v.Accepts(s) == nil)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/compute"
@@ -17,7 +18,13 @@ var errStopped = errors.New("this node stopped")
 
 // work computes packets until the stream or the context ends, and returns why it did.
 func (s *session) work(ctx context.Context) error {
-	s.queue = s.Host.OpenQueue(s.task, compute.Config{Report: s.report, Resized: s.resized, Broken: s.broken})
+	if j := s.task.Program.Job; j.Series[0].Model.IsNative() {
+		if s.task.Cargo = (&crew.Cargo{Above: s.conn.Send}); j.Collects() {
+			s.task.Cargo.Files = s.sendPiece
+		}
+	}
+	s.queue = s.Host.OpenQueue(s.task, s.task.Cargo, compute.Config{Report: s.report, Resized: s.resized, Broken: s.broken})
+	s.joined.Store(true)
 	defer s.Host.Desk.Open(s.offer.Submission.ID, s.becomeRelay)()
 	if s.Relay != "" {
 		s.becomeRelay()
@@ -31,12 +38,21 @@ func (s *session) work(ctx context.Context) error {
 	why := errStopped
 	select {
 	case why = <-s.ended:
+		s.queue.Close()
 	case <-ctx.Done():
+		s.queue.Evict()
 	}
-	s.queue.Close()
 	s.dismissPool(why)
 	s.conn.End(&protocol.Bye{Reason: protocol.Leaving})
 	return why
+}
+
+// sendPiece passes on some of a sample's files. If the stream has ended, the session is about to.
+func (s *session) sendPiece(ctx context.Context, piece *protocol.Piece) error {
+	if err := s.conn.SendPatiently(ctx, piece); !errors.Is(err, io.ErrClosedPipe) {
+		return err
+	}
+	return nil
 }
 
 func (s *session) end(why error) {
@@ -77,6 +93,10 @@ func (s *session) listen() error {
 			} else if relay != nil {
 				relay.Trim(m.Packet, m.End)
 			}
+		case *protocol.Parked:
+			if s.task.Cargo != nil {
+				s.task.Cargo.Keep(m)
+			}
 		case *protocol.Trace:
 			if relay == nil {
 				return errors.New("the lead takes this node for a relay")
@@ -100,6 +120,7 @@ func (s *session) report(report sched.Report, waiting int) {
 }
 
 func (s *session) resized() {
+	s.Reconsider()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.relay == nil {
