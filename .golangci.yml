@@ -70,7 +70,7 @@ linters:
           files: ["${config-path}/internal/{volunteer,policy}/**", "!$test"]
           deny: [*cli, *testnet, &node {pkg: github.com/montemesh/montemesh/node, desc: *down}]
         lead:
-          files: ["${config-path}/internal/{lead,crew,depot,board,store,compute,match,trust,builds}/**", "!$test"]
+          files: ["${config-path}/internal/{lead,crew,depot,board,store,compute,match,trust,builds,collect}/**", "!$test"]
           deny: [*cli, *testnet, *node, &volunteer {pkg: github.com/montemesh/montemesh/internal/volunteer, desc: *down}]
         scheduling:
           files: ["${config-path}/internal/{sched,ledger,audit,estimate}/**", "!$test"]

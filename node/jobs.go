@@ -122,6 +122,7 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 		return nil, err
 	}
 	result := n.result(outcome, began)
+	result.Folder = request.Folder
 	result.Metrics.Measures = options.journal.Log().Index().Measures()
 	if err := n.revisit(ctx, result, outcome, options); err != nil {
 		return nil, err

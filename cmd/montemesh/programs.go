@@ -129,10 +129,10 @@ func completeProgram(c *cli.Context, request *node.Request) error {
 	if p.Kind != job.Exec {
 		return nil
 	}
-	return completeCommand(c, request)
+	return completeExec(c, request)
 }
 
-func completeCommand(c *cli.Context, request *node.Request) error {
+func completeExec(c *cli.Context, request *node.Request) error {
 	p := request.Series[0].Model.Program
 	for _, pattern := range c.StringSlice("collect") {
 		p.Collect = append(p.Collect, path.Clean(pattern))
