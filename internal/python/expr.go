@@ -7,6 +7,13 @@ import (
 
 // eval lowers an expression and returns its value.
 func (l *lowerer) eval(x syntax.Expr) value {
+	if l.mayFuse(x) {
+		return l.formula(x, false)
+	}
+	return l.evalEagerly(x)
+}
+
+func (l *lowerer) evalEagerly(x syntax.Expr) value {
 	l.spend(1)
 	switch x := x.(type) {
 	case *syntax.Literal:

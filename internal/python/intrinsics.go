@@ -82,8 +82,13 @@ func newIntrinsics() map[string]*intrinsic {
 		"draw_normal": draw(ir.DrawNormal), "draw_exponential": draw(ir.DrawExponential),
 		"draw_classic": {"", func(l *lowerer, _ []value) value { return l.op(ir.FromBits, l.draw(ir.DrawBits)) }},
 
-		"select":      {"b..", func(l *lowerer, a []value) value { return l.selectValue(a[0], a[1], a[2]) }},
-		"proven":      {"b", func(_ *lowerer, a []value) value { return a[0] == true }},
+		"select": {"b..", func(l *lowerer, a []value) value { return l.selectValue(a[0], a[1], a[2]) }},
+		"proven": {"b", func(_ *lowerer, a []value) value { return a[0] == true }},
+		"may_defer": {"", func(l *lowerer, _ []value) value {
+			allowed := l.deferring
+			l.deferring = false
+			return allowed
+		}},
 		"is_constant": {".", func(_ *lowerer, a []value) value { return isConstant(a[0]) }},
 		"within":      {"vvv", func(l *lowerer, a []value) value { return l.within(a[0], a[1], a[2]) }},
 		"rarely":      {"b.vvv", func(l *lowerer, a []value) value { return l.rarely(a[0], a[1], a[2], a[3], a[4]) }},

@@ -197,6 +197,9 @@ func (l *lowerer) remove(target syntax.Expr) {
 }
 
 func (l *lowerer) update(s *syntax.Update) {
+	if l.updateMasked(s) {
+		return
+	}
 	read, write := l.target(s.Target)
 	x := read()
 	y := l.eval(s.Value)

@@ -49,6 +49,9 @@ def select(condition: object, yes: Any, no: Any) -> Any:
 def proven(condition: object) -> bool:
     """Whether the condition is known, while compiling, to hold."""
 
+def may_defer() -> bool:
+    """Whether the array that is about to be made may stay a formula. Only the first to ask is told so."""
+
 def is_constant(x: object) -> bool: ...
 def within(x: Any, low: float, high: float) -> Any:
     """x, with a promise that wherever it matters it lies from low to high."""

@@ -13,6 +13,7 @@ from intrinsics import (
     has_method,
     indices,
     load,
+    may_defer,
     new,
     offset,
     position,
@@ -46,7 +47,7 @@ def _in_place(function: object) -> object:
 class ndarray:
     _data: object
     _start: int
-    _strides: tuple
+    _strides: tuple | None  # None in a formula, whose data is a function of the index
     shape: tuple
     dtype: type
 
@@ -110,6 +111,8 @@ class ndarray:
 
     def _get(self, index: tuple) -> float:
         """Returns the item at an index that is known to be inside. Extra leading entries are ignored."""
+        if self._strides is None:
+            return self._data(index)
         return load(self._data, offset(self._start, index, self._strides))
 
     def _set(self, index: tuple, value: float) -> None:
@@ -282,12 +285,23 @@ def uninitialised(shape: tuple, dtype: type) -> ndarray:
 
 def tabulate(shape: tuple, item: object, dtype: type | None = None) -> ndarray:
     """Returns the array of item(index) for each index, in order. Unless told, it takes the type of the first."""
-    if dtype is None:
-        dtype = trial(lambda: type_of(item((0,) * len(shape)))) or float
-    array = uninitialised(shape, as_dtype(dtype))
-    for index in indices(shape):
-        array._set(index, item(index))
-    return array
+    return stored(formula(shape, item, dtype))
+
+
+def formula(shape: tuple, item: object, dtype: type | None = None) -> ndarray:
+    """Is tabulate, but calls item whenever an item is read. Only _get and the shape of the result may be used."""
+    dtype = as_dtype((trial(lambda: type_of(item((0,) * len(shape)))) or float) if dtype is None else dtype)
+    return new(ndarray, lambda index: dtype(item(index)), 0, None, shape, dtype)
+
+
+def stored(array: ndarray) -> ndarray:
+    """Returns an array or, in place of a formula, its items."""
+    if array._strides is not None:
+        return array
+    items = uninitialised(array.shape, array.dtype)
+    for index in indices(array.shape):
+        items._set(index, array._get(index))
+    return items
 
 
 def unwrap(array: ndarray) -> object:
@@ -372,6 +386,9 @@ def reader(x: object, shape: tuple) -> object:
     if not is_sequence(x):
         return lambda index: x
     array = asarray(x)
+    if array._strides is None and proven(array.shape == shape):
+        return array._get
+    array = stored(array)
     while len(array.shape) > len(shape) and proven(array.shape[0] == 1):
         array = array._part((0,))
     fits = len(array.shape) <= len(shape)
@@ -410,9 +427,10 @@ def applied(function: object, args: tuple, shape: tuple) -> object:
 
 def elementwise(function: object, *args: object) -> object:
     """Applies a function of numbers to numbers or, broadcasting, to arrays."""
+    make = formula if may_defer() else tabulate
     args, shape = operands(args)
     item = applied(function, args, shape)
-    return tabulate(shape, item) if shape else item(())
+    return make(shape, item) if shape else item(())
 
 
 def like(result: object, *args: object) -> object:

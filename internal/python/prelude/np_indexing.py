@@ -1,6 +1,6 @@
 """Slices, masks and arrays of indices."""
 
-from intrinsics import counted, indices, load, offset, position, proven, select, store, wrapping_add
+from intrinsics import counted, divide, indices, load, may_defer, offset, position, proven, select, store, type_of, wrapping_add
 from np_array import (
     OUT_OF_BOUNDS,
     apart,
@@ -9,6 +9,7 @@ from np_array import (
     asarray,
     broadcast_shapes,
     elementwise,
+    formula,
     is_sequence,
     ndarray,
     promoted,
@@ -21,13 +22,14 @@ from np_array import (
 
 
 def get(array: ndarray, key: object) -> object:
+    make = formula if may_defer() else tabulate
     if _is_whole_mask(array, key):
         return _compress(key, array._get, array.dtype)
     view, pickers, place = _resolve(array, key)
     if not pickers:
         return unwrap(view)
     shape, locate = _gather(view, pickers, place)
-    return tabulate(shape, lambda index: load(array._data, locate(index)), array.dtype)
+    return make(shape, lambda index: load(array._data, locate(index)), array.dtype)
 
 
 def put(array: ndarray, key: object, value: object) -> None:
@@ -39,6 +41,20 @@ def put(array: ndarray, key: object, value: object) -> None:
     read = reader(apart(value, array), shape)
     for index in indices(shape):
         store(array._data, locate(index), array.dtype(read(index)))
+
+
+def update_masked(array: ndarray, mask: ndarray, op: str, value: object) -> bool:
+    """Does array[mask] op= value and returns True, if that is simple."""
+    if array.dtype is bool or not isinstance(value, (int, float)) or not _is_whole_mask(array, mask):
+        return False
+    if array.dtype is int and (op == "/" or type_of(value) is float):
+        return False
+    for index in indices(array.shape):
+        chosen, old = mask._get(index), array._get(index)
+        x = select(chosen, old, array.dtype(0))  # the others must not overflow
+        x = x + value if op == "+" else x - value if op == "-" else x * value if op == "*" else divide(x, value)
+        array._set(index, select(chosen, x, old))
+    return True
 
 
 def _is_whole_mask(array: ndarray, key: object) -> bool:
