@@ -146,3 +146,10 @@ func finish[T any](p *program, kind string) T {
 	}
 	return fields
 }
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
