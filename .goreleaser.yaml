@@ -29,6 +29,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CONTRIBUTING.md
       - docs
       - examples
       - {src: bin/completions/*, dst: completions, strip_parent: true}
@@ -45,6 +46,7 @@ nfpms:
     contents:
       - {src: LICENSE, dst: /usr/share/doc/montemesh/copyright}
       - {src: README.md, dst: /usr/share/doc/montemesh/README.md}
+      - {src: CONTRIBUTING.md, dst: /usr/share/doc/montemesh/CONTRIBUTING.md}
       - {src: docs, dst: /usr/share/doc/montemesh/docs}
       - {src: examples, dst: /usr/share/doc/montemesh/examples}
       - {src: bin/completions/montemesh.bash, dst: /usr/share/bash-completion/completions/montemesh}
