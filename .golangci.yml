@@ -67,7 +67,7 @@ linters:
             - *cli
             - &testnet {pkg: github.com/montemesh/montemesh/testnet, desc: &down imports run down the layers in docs/architecture.md}
         volunteer:
-          files: ["${config-path}/internal/{volunteer,policy}/**", "!$test"]
+          files: ["${config-path}/internal/{dashboard,volunteer,policy}/**", "!$test"]
           deny: [*cli, *testnet, &node {pkg: github.com/montemesh/montemesh/node, desc: *down}]
         lead:
           files: ["${config-path}/internal/{lead,crew,depot,board,store,compute,match,trust,builds,collect}/**", "!$test"]

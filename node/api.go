@@ -183,8 +183,9 @@ type Options struct {
 	// Keep, if set, receives the outputs of every sample of a finished job, in order.
 	Keep func(Kept) error `json:"-"`
 
-	// Command has the arguments of `montemesh run` that would define the job, for its report.
-	Command []string
+	// Command has the arguments of `montemesh run` that define the job, but for its seed and samples.
+	// It stays in this home, for the job's report.
+	Command string
 
 	// Events receives the run's events, one at a time, and must return quickly.
 	Events func(Event)

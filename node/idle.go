@@ -21,9 +21,9 @@ func (n *Node) Idle(ctx context.Context, period time.Duration) <-chan struct{} {
 			}
 			busy, sessions := n.leads.Busy(), seen
 			if n.volunteer != nil {
-				var working bool
+				var working int
 				working, sessions = n.volunteer.Activity()
-				busy = busy || working
+				busy = busy || working > 0
 			}
 			if busy || sessions != seen { // a short job may come and go between ticks
 				since, seen = time.Now(), sessions

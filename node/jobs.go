@@ -101,7 +101,9 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 	var before job.Terms
 	if found != nil {
 		before = found.Terms
+		options.Command = cmp.Or(options.Command, n.store.Remarks(cmp.Or(found.Job.Root, found.Job).ID).Command)
 	}
+	_ = n.store.Remark(named.ID, options.Command, nil) // a checkpoint that cannot be saved has its warning
 	request := lead.Request{
 		Job: named, Terms: options.terms(before, n.config.Local), Fresh: options.Fresh, Detach: options.Detach,
 		Found: found, Events: serial(options.Events), Journal: options.journal,

@@ -28,6 +28,7 @@ import (
 type Node struct {
 	config Config
 	isa    string
+	home   *home.Home
 	store  *store.Store
 	host   *crew.Host
 	leads  *lead.Service
@@ -57,7 +58,7 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	n := &Node{config: config, isa: isa, store: store.New(h), expelled: make(chan error, 1)}
+	n := &Node{config: config, isa: isa, home: h, store: store.New(h), expelled: make(chan error, 1)}
 	n.host = &crew.Host{
 		ID: self.ID().String(), Self: self, Machine: compute.NewMachine(config.Threads),
 		FanIn: cmp.Or(config.FanIn, DefaultFanIn), WrapRunner: config.WrapRunner, Bans: member.NewBans(h, self.ID()),

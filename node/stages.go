@@ -108,7 +108,7 @@ func (n *Node) runStages(ctx context.Context, request lead.Request, options Opti
 func (n *Node) verifyStages(ctx context.Context, snapshot *store.Snapshot, options Options) (*Result, error) {
 	w := n.newWalk(lead.Request{
 		Job: snapshot.Job.Root, Terms: job.Terms{Audit: options.Audit, Local: true},
-		Found: &lead.Found{Job: snapshot.Job, ByRoot: true}, Events: serial(options.Events), Journal: lead.NewJournal(nil),
+		Found: &lead.Found{Job: snapshot.Job, ByRoot: true}, Events: serial(options.Events), Journal: lead.NewJournal(),
 	})
 	w.started = true
 	met := false

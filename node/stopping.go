@@ -51,7 +51,7 @@ func (n *Node) runFor(ctx context.Context, j job.Job, options Options, found *le
 	if err := checkChains(j, options); err != nil {
 		return nil, err
 	}
-	if options.journal = lead.NewJournal(options.Command); options.MaxTime <= 0 {
+	if options.journal = lead.NewJournal(); options.MaxTime <= 0 {
 		return n.run(ctx, j, options, found)
 	}
 	if options.Detach || j.HasQuorum() {

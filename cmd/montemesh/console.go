@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"strconv"
 	"strings"
@@ -23,7 +24,9 @@ import (
 type console struct {
 	stdout, stderr io.Writer
 	json           bool
-	display        bool // progress and notes are JSON lines too
+	// logger, if set, takes all that would go to stderr.
+	logger  *slog.Logger
+	display bool // progress and notes are JSON lines too
 
 	mu       sync.Mutex
 	writeErr error // the first result that could not be written
@@ -65,6 +68,10 @@ func (con *console) print(kind string, fields any, text string) {
 
 // notef tells the person at the terminal something that is not a result.
 func (con *console) notef(format string, args ...any) {
+	if con.logger != nil {
+		con.logNote(fmt.Sprintf(format, args...))
+		return
+	}
 	con.mu.Lock()
 	defer con.mu.Unlock()
 	con.draw("")

@@ -70,15 +70,10 @@ func importFile(n *node.Node, path string) (string, error) {
 
 // copyHome gives this home the latest checkpoint of a job that another node in this process has.
 func copyHome(from *node.Node, job string) error {
-	var file bytes.Buffer
-	if _, err := from.Export(context.Background(), job, &file); err != nil {
-		return err
-	}
 	here, err := node.Open(context.Background(), node.Config{Local: true})
 	if err != nil {
 		return err
 	}
 	defer here.Close()
-	_, err = here.Import(&file)
-	return err
+	return from.CopyJob(context.Background(), job, here)
 }

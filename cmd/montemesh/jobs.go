@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
@@ -13,15 +14,16 @@ func jobsCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "jobs",
 		Usage:       "list the swarm's running jobs, then this machine's others",
-		Description: "montemesh jobs",
-		Flags:       []cli.Flag{localFlag()},
+		Description: "montemesh jobs\nmontemesh jobs --watch",
+		Flags:       []cli.Flag{watchFlag(), localFlag()},
 		Action: withConsole(func(c *cli.Context, con *console) error {
-			jobs, err := onNode(c, con, func(n *node.Node) ([]node.JobInfo, error) { return n.Jobs(c.Context) })
-			if err != nil {
-				return err
-			}
-			con.print("jobs", map[string]any{"jobs": append([]node.JobInfo{}, jobs...)}, jobsText(jobs))
-			return nil
+			_, err := onNode(c, con, func(n *node.Node) (any, error) {
+				return nil, list(c, con, "jobs", func(ctx context.Context) listing {
+					jobs, _ := n.Jobs(ctx) // its only error is the context's
+					return listing{map[string]any{"jobs": append([]node.JobInfo{}, jobs...)}, jobsText(jobs)}
+				})
+			})
+			return err
 		}),
 	}
 }

@@ -28,6 +28,8 @@ func commands() []*cli.Command {
 		resumeCommand(),
 		replayCommand(),
 		verifyCommand(),
+		reportCommand(),
+		logCommand(),
 		exportCommand(),
 		jobsCommand(),
 		cancelCommand(),

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -25,12 +26,15 @@ montemesh node --pool cluster     # on each machine behind it`,
 			&cli.StringFlag{Name: "pool", Usage: "work only for the relay of pool `NAME`"},
 			&cli.StringFlag{Name: "relay", Usage: "pass work on to pool `NAME`"},
 			tagFlag(), acceptFlag(),
-		}, append(policyFlags(), unattendedFlags()...)...),
+		}, slices.Concat(policyFlags(), unattendedFlags(), dashboardFlags(), monitorFlags())...),
 		Action: withMember(volunteer),
 	}
 }
 
 func volunteer(c *cli.Context, con *console, cfg mesh.Config) error {
+	if err := con.logAs(c.String("log-format")); err != nil {
+		return err
+	}
 	governor, err := startGovernor(c, con, cfg.Home)
 	if err != nil {
 		return err
@@ -66,18 +70,28 @@ func volunteer(c *cli.Context, con *console, cfg mesh.Config) error {
 		n.SetThreads(threads)
 		con.print("threads", map[string]int{"threads": threads}, "")
 	})
-	return awaitStop(c, n, shiftEnd(c, con, n))
+	return serveUntilStop(c, con, n, n, shiftEnd(c, con, n))
 }
 
-// awaitStop closes a service when it ends or the program is told to stop. For a service, SIGTERM is a normal end.
-func awaitStop(c *cli.Context, service io.Closer, ended <-chan error) error {
-	select {
-	case <-c.Done():
-	case err := <-ended:
-		return errors.Join(err, service.Close())
+// serveUntilStop serves a node's pages until a service ends or the program is told to stop, and then
+// closes the service. For a service, SIGTERM is a normal end.
+func serveUntilStop(c *cli.Context, con *console, n *node.Node, service io.Closer, ended <-chan error) error {
+	err := withDashboard(c, con, n, func(dashboard *node.Dashboard) error {
+		stopMetrics, err := serveMetrics(c, con, n)
+		if err != nil {
+			return err
+		}
+		defer stopMetrics()
+		announce(con, dashboard)
+		select {
+		case <-c.Done():
+			return nil
+		case err := <-ended:
+			return err
+		}
+	})
+	if err = errors.Join(err, service.Close()); err == nil && c.Err() != nil && !errors.Is(context.Cause(c.Context), errTerminated) {
+		return errInterrupted
 	}
-	if err := service.Close(); err != nil || errors.Is(context.Cause(c.Context), errTerminated) {
-		return err
-	}
-	return errInterrupted
+	return err
 }

@@ -2,8 +2,10 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -19,8 +21,8 @@ func peersCommand() *cli.Command {
 		Name:        "peers",
 		Usage:       "list the swarm's running nodes",
 		Category:    categorySwarm,
-		Description: "montemesh peers\nmontemesh peers --where 'cores >= 8 && os == \"linux\"'",
-		Flags:       []cli.Flag{whereFlag(), viaFlag()},
+		Description: "montemesh peers\nmontemesh peers --watch\nmontemesh peers --where 'cores >= 8 && os == \"linux\"'",
+		Flags:       []cli.Flag{whereFlag(), watchFlag(), viaFlag()},
 		Action:      withMember(listPeers),
 	}
 }
@@ -39,32 +41,42 @@ func listPeers(c *cli.Context, con *console, cfg mesh.Config) error {
 		return err
 	}
 	return explore(c.Context, cfg, func(m *mesh.Mesh, alone error) error {
-		nodes := slices.DeleteFunc(m.Peers(), func(p mesh.Peer) bool { return p.Transient })
-		if len(nodes) == 0 {
+		running := func() []mesh.Peer { return slices.DeleteFunc(m.Peers(), func(p mesh.Peer) bool { return p.Transient }) }
+		if len(running()) == 0 {
 			con.notef("No nodes: %v. `montemesh doctor` says more.", cmp.Or(alone, mesh.ErrAlone))
 		}
-		nodes = where(nodes)
-		slices.SortStableFunc(nodes, func(a, b mesh.Peer) int { return cmp.Compare(a.Member.Name, b.Member.Name) })
-		rows := [][]string{{"NAME", "MEMBER", "ROLE", "ORGANISATION", "CONNECTION", "ADDRESS", "CORES", "MEMORY", "SPEED", "SYSTEM", "TAGS"}}
-		list := []peerRow{}
-		for _, p := range nodes {
-			row := peerRow{p.ID.String(), p.Member.ID, match.NodeOf(p), "direct", p.Address()}
-			if p.Circuit {
-				row.Connection = "circuit"
+		first := true
+		return list(c, con, "peers", func(ctx context.Context) listing {
+			if !first {
+				_ = m.Explore(ctx)                                          // the list shows that nobody answers
+				where, _ = readWhere(c, newConsole(io.Discard, io.Discard)) // why none matches has been said
 			}
-			list = append(list, row)
-			rows = append(rows, []string{
-				row.Name, row.Member.Short(), row.Role, cmp.Or(row.Org, "-"), row.Connection, row.Address,
-				fmt.Sprint(row.Cores), fmt.Sprintf("%g GiB", row.Memory), fmt.Sprint(row.Speed), row.OS + "/" + row.Arch,
-				strings.Join(match.FormatTags(row.Tags), ", "),
-			})
-		}
-		if len(list) == 0 {
-			rows = nil
-		}
-		con.print("peers", map[string]any{"peers": list}, table(rows))
-		return nil
+			first = false
+			return peersListing(where(running()))
+		})
 	})
+}
+
+func peersListing(nodes []mesh.Peer) listing {
+	slices.SortStableFunc(nodes, func(a, b mesh.Peer) int { return cmp.Compare(a.Member.Name, b.Member.Name) })
+	rows := [][]string{{"NAME", "MEMBER", "ROLE", "ORGANISATION", "CONNECTION", "ADDRESS", "CORES", "MEMORY", "SPEED", "SYSTEM", "TAGS"}}
+	list := []peerRow{}
+	for _, p := range nodes {
+		row := peerRow{p.ID.String(), p.Member.ID, match.NodeOf(p), "direct", p.Address()}
+		if p.Circuit {
+			row.Connection = "circuit"
+		}
+		list = append(list, row)
+		rows = append(rows, []string{
+			row.Name, row.Member.Short(), row.Role, cmp.Or(row.Org, "-"), row.Connection, row.Address,
+			fmt.Sprint(row.Cores), fmt.Sprintf("%g GiB", row.Memory), fmt.Sprint(row.Speed), row.OS + "/" + row.Arch,
+			strings.Join(match.FormatTags(row.Tags), ", "),
+		})
+	}
+	if len(list) == 0 {
+		rows = nil
+	}
+	return listing{map[string]any{"peers": list}, table(rows)}
 }
 
 func doctorCommand() *cli.Command {

@@ -97,7 +97,7 @@ func resumeLine(c *cli.Context, result *node.Result) string {
 }
 
 func shellQuote(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./"
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=,:"
 	if strings.Trim(word, plain) == "" {
 		return word
 	}
@@ -106,6 +106,9 @@ func shellQuote(word string) string {
 
 // logEvent shows one of a run's or a node's events.
 func (con *console) logEvent(event node.Event) {
+	if con.logger != nil && con.logFields(event) {
+		return
+	}
 	switch e := event.(type) {
 	case node.Started:
 		con.print("job", struct {

@@ -54,6 +54,7 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if err != nil {
 		return node.Request{}, err
 	}
+	command := recipe(c, spec, settings)
 	for _, text := range c.StringSlice("set") {
 		setting, err := input.ParseSetting(text)
 		if err != nil {
@@ -91,6 +92,7 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if err := input.Gather(spec, request.Series); err != nil {
 		return node.Request{}, err
 	}
+	request.Command = command
 	readPlan(c, &request)
 	if request.Statistics, err = readStatistics(c); err != nil {
 		return request, err

@@ -21,7 +21,7 @@ func runCommand() *cli.Command {
 montemesh run european --set strike=90,100,110 --out prices.csv
 montemesh run --exec "./sim --seed {seed}" --outputs energy --samples 500
 montemesh run job.toml --detach`,
-		Flags: slices.Concat(jobFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags(), sampleFlags()),
+		Flags: slices.Concat(jobFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, dashboardFlags(), resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request, err := readRequest(c)
 			if err != nil {
@@ -29,7 +29,9 @@ montemesh run job.toml --detach`,
 			}
 			return reportRun(c, con, func(events func(node.Event)) (*node.Result, error) {
 				request.Events = events
-				return onNode(c, con, func(n *node.Node) (*node.Result, error) { return n.Run(c.Context, request) })
+				return onNode(c, con, func(n *node.Node) (*node.Result, error) {
+					return watchRun(c, con, n, request, func(r node.Request) (*node.Result, error) { return n.Run(c.Context, r) })
+				})
 			})
 		}),
 	}
@@ -47,13 +49,13 @@ montemesh resume bafy... --samples 4e9    # extend it, computing only the new pa
 			&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
 			auditFlag("replay this `SHARE` of other peers' work and checkpoints; 0 trusts them", "about 2%"),
 			toleranceFlag(), intoFlag(),
-		}, resumableFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, resultFlags(), sampleFlags()),
+		}, resumableFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, dashboardFlags(), resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request := node.Request{Samples: count(c, "samples"), SkipErrors: c.Bool("skip-errors"), Options: readOptions(c)}
 			return reportRun(c, con, func(events func(node.Event)) (*node.Result, error) {
 				request.Events = events
 				return onJob(c, con, func(n *node.Node, id string) (*node.Result, error) {
-					return n.Resume(c.Context, id, request)
+					return watchRun(c, con, n, request, func(r node.Request) (*node.Result, error) { return n.Resume(c.Context, id, r) })
 				})
 			})
 		}),

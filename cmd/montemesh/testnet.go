@@ -53,7 +53,7 @@ montemesh testnet run european --peers 500 --paced 10ms`,
 			&cli.StringFlag{Name: "lie", Usage: fmt.Sprintf("have every liar tell this `KIND` of lie: %v", testnet.Lies), DefaultText: "several"},
 			&cli.BoolFlag{Name: "kill-lead", Usage: "kill the lead in mid-run, delete its home, and resume on another node"},
 			countFlag("threads", 0, 0, maxThreads, "let the lead compute on `N` threads"),
-		}, jobFlags(), resultFlags(), sampleFlags()),
+		}, jobFlags(), dashboardFlags(), resultFlags(), sampleFlags()),
 		Action: withConsole(runOnTestnet),
 	}
 }
@@ -83,7 +83,10 @@ func runOnTestnet(c *cli.Context, con *console) error {
 			}
 			events(event)
 		}
-		result, err := net.Run(c.Context, request, faults)
+		result, err := watchRun(c, con, net.Lead(), request, func(r node.Request) (*node.Result, error) { return net.Run(c.Context, r, faults) })
+		if result != nil {
+			job = result.Job
+		}
 		if job != "" {
 			// The testnet's homes are about to go, and the CIDs that were printed should outlast them.
 			if err := copyHome(net.Lead(), job); err != nil {
@@ -104,7 +107,7 @@ func testnetUpCommand() *cli.Command {
 		Name:        "up",
 		Usage:       "keep a local mesh running, and print its invite",
 		Description: "montemesh testnet up --peers 8",
-		Flags:       testnetFlags(),
+		Flags:       append(testnetFlags(), dashboardFlags()...),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			net, err := startTestnet(c, con)
 			if err != nil {
@@ -116,7 +119,7 @@ func testnetUpCommand() *cli.Command {
 			if pace := c.Duration("paced"); pace > 0 {
 				con.notef("%s", testnet.EmulationWarning(pace))
 			}
-			return awaitStop(c, net, nil)
+			return serveUntilStop(c, con, net.Lead(), net, nil)
 		}),
 	}
 }

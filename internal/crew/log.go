@@ -35,7 +35,7 @@ func (c *Crew) logOwn(now time.Duration) {
 	at := c.at(now)
 	own := timeline.Arrival{ID: c.host.ID, Threads: c.host.Machine.Threads(), Heard: at, Asked: at}
 	if c.host.Self != nil {
-		own.Name = c.host.Self.Member().Name
+		own.Name = cmp.Or(c.host.Self.Member().Name, "local")
 	}
 	c.log.Join(at, own)
 	c.log.Prepared(own.ID, at, at)

@@ -33,7 +33,7 @@ func (s *Service) newFeed(conn *protocol.Conn) *feed {
 func (f *feed) send(snapshot *store.Snapshot, saved protocol.Saved) {
 	var fresh []dagcbor.Block
 	sent := map[cid.Cid]bool{}
-	for _, block := range withLog(snapshot) {
+	for _, block := range snapshot.BlocksWithLog() {
 		if sent[block.CID] = true; !f.sent[block.CID] {
 			fresh = append(fresh, block)
 		}
@@ -44,14 +44,6 @@ func (f *feed) send(snapshot *store.Snapshot, saved protocol.Saved) {
 		saved.Signature = f.self.Sign(signedCheckpoint, snapshot.ID.Bytes())
 	}
 	f.conn.Send(append(protocol.Blocks(fresh), &saved)...)
-}
-
-// withLog returns the blocks of a checkpoint and of its log.
-func withLog(snapshot *store.Snapshot) []dagcbor.Block {
-	if !snapshot.Log.CID.Defined() {
-		return snapshot.Blocks()
-	}
-	return append(snapshot.Blocks(), snapshot.Log)
 }
 
 // next returns the next message but for blocks.
@@ -78,7 +70,7 @@ func (f *feed) open(saved *protocol.Saved, want cid.Cid, known *job.Named) (*sto
 		snapshot.Log = dagcbor.Block{CID: saved.Log.Cid, Data: data}
 	}
 	clear(f.received)
-	for _, block := range withLog(snapshot) {
+	for _, block := range snapshot.BlocksWithLog() {
 		f.received[block.CID] = block.Data
 	}
 	snapshot.Signature = saved.Signature

@@ -213,7 +213,7 @@ func (s *Service) serveHold(from mesh.Peer, conn *protocol.Conn) {
 }
 
 func (s *Service) held(submission *board.Submission) *run {
-	journal := NewJournal(nil)
+	journal := NewJournal()
 	task := crew.Task{Terms: submission.Terms, Submission: submission, Events: journal.noting(s.Events), Log: journal.recorder}
 	return &run{Service: s, holder: true, journal: journal, Task: task}
 }

@@ -1,8 +1,7 @@
 package lead
 
 import (
-	"slices"
-	"strings"
+	"cmp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -16,12 +15,8 @@ import (
 	"github.com/montemesh/montemesh/protocol"
 )
 
-const (
-	// A log is saved again when the job has grown a tenth older, or after longestLogGap.
-	longestLogGap = time.Minute
-	// tracedOutputs is how many outputs have their estimates logged.
-	tracedOutputs = 12
-)
+// A log is saved again when the job has grown a tenth older, or after longestLogGap.
+const longestLogGap = time.Minute
 
 // A Journal is a job's event log, and its user's hold on the job. It outlasts the stages of a study,
 // and a node's turns at leading and following. Goroutines may share it.
@@ -30,8 +25,7 @@ type Journal struct {
 	paused    atomic.Bool
 	cancelled atomic.Bool
 
-	mu      sync.Mutex
-	command []string
+	mu sync.Mutex
 	// block is the log as it was last saved or received, at the time encoded.
 	block   dagcbor.Block
 	encoded time.Time
@@ -40,12 +34,8 @@ type Journal struct {
 	look         func() *Outcome
 }
 
-// NewJournal returns the journal of a job that starts now. Command is as in timeline.Log.
-func NewJournal(command []string) *Journal {
-	j := &Journal{recorder: timeline.NewRecorder(time.Now()), command: command}
-	j.recorder.SetCommand(command)
-	return j
-}
+// NewJournal returns the journal of a job that starts now.
+func NewJournal() *Journal { return &Journal{recorder: timeline.NewRecorder(time.Now())} }
 
 // Log returns the log as it stands.
 func (j *Journal) Log() *timeline.Log {
@@ -101,16 +91,6 @@ func (j *Journal) follow(snapshot *store.Snapshot, at time.Time, fromLead bool) 
 	}
 }
 
-// keepCommand takes the command from the log of a job that this one extends.
-func (j *Journal) keepCommand(extended *store.Snapshot) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if log, err := timeline.Decode(extended.Log.Data); err == nil && len(j.command) == 0 {
-		j.command = log.Command
-		j.recorder.SetCommand(j.command)
-	}
-}
-
 // lead starts to write the log, after what was inherited.
 func (j *Journal) lead(name string) {
 	j.mu.Lock()
@@ -120,9 +100,7 @@ func (j *Journal) lead(name string) {
 			j.recorder.Note(time.Now(), name+" went on with the job from a checkpoint")
 		}
 	}
-	if j.led, j.leading = true, true; len(j.command) > 0 {
-		j.recorder.SetCommand(j.command)
-	}
+	j.led, j.leading = true, true
 }
 
 func (j *Journal) show(look func() *Outcome) {
@@ -176,6 +154,18 @@ func (s *Service) Journal(id cid.Cid) *Journal {
 	return s.journals[id]
 }
 
+// Attending counts the jobs that this node leads, and those that it follows.
+func (s *Service) Attending() (leading, following int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, journal := range s.journals {
+		if journal.Leading() {
+			leading++
+		}
+	}
+	return leading, len(s.journals) - leading
+}
+
 // showLatest lets the journal's readers see the run's latest checkpoint.
 func (r *run) showLatest() {
 	outcome := r.outcome(store.Running)
@@ -196,7 +186,7 @@ func (l *leading) showBook() {
 func (r *run) openLog() {
 	now := time.Now()
 	r.journal.follow(r.latest, now, false)
-	r.journal.lead(r.Self.Member().Name)
+	r.journal.lead(cmp.Or(r.Self.Member().Name, "this machine"))
 	created, bound := r.began, r.compiled
 	if r.compiled = (time.Time{}); bound.IsZero() {
 		created, bound = now, now
@@ -218,32 +208,19 @@ func (l *leading) obey(paused bool) {
 	}
 }
 
-// logEstimate records the first point's outputs, single numbers before the elements of arrays. Call
-// it within Inspect.
+// logEstimate records the first point's estimates. Call it within Inspect.
 func (l *leading) logEstimate() {
 	model, err := l.Program.Model(0)
 	if err != nil || l.interim {
 		return
 	}
-	outputs := model.Outputs()
-	for _, elements := range []bool{false, true} {
-		for i := 0; i < len(outputs) && len(l.traced) < min(tracedOutputs, len(outputs)); i++ {
-			if strings.HasSuffix(outputs[i], "]") == elements && !slices.Contains(l.traced, i) {
-				l.traced = append(l.traced, i)
-			}
-		}
-	}
 	tally := l.book.Tally(0)
-	names, values := make([]string, len(l.traced)), make([]*[3]float64, len(l.traced))
-	for i, output := range l.traced {
-		row := event.NewRow(nil, outputs[output], tally.Summary(output))
-		if names[i] = row.Output; row.Mean != nil && row.CI95 != nil {
-			values[i] = &[3]float64{*row.Mean, row.CI95[0], row.CI95[1]}
-		}
+	var names []string
+	var values []*[3]float64
+	for _, output := range event.Traced(model.Outputs()) {
+		names, values = append(names, model.Outputs()[output]), append(values, event.Course(tally.Summary(output)))
 	}
-	if tally.Samples() > 0 {
-		l.Log.Estimate(time.Now(), names, values)
-	}
+	l.Log.Estimate(time.Now(), l.job.ID.String(), names, values)
 }
 
 var endings = map[store.State]timeline.Ending{

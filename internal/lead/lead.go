@@ -40,8 +40,7 @@ type leading struct {
 	earlier *protocol.Figures
 
 	paused   bool
-	clearing bool  // the next checkpoint is its last
-	traced   []int // the outputs whose estimates are logged
+	clearing bool // the next checkpoint is its last
 }
 
 // lead leads the job until it ends or the context does. If it meets a lead that outranks it, the

@@ -57,6 +57,7 @@ type Outcome struct {
 	Program *compute.Program
 	Figures protocol.Figures
 	Interim bool // as in Request
+	Terms   job.Terms
 	// Resumed counts the samples that were not computed for this request.
 	Resumed uint64
 	// Replayed counts those that Verify computed again.
@@ -107,7 +108,7 @@ func (s *Service) Run(ctx context.Context, request Request) (*Outcome, error) {
 func (r *run) outcome(state store.State) *Outcome {
 	return &Outcome{
 		State: state, Snapshot: r.latest, Points: r.points, Program: r.Program, Figures: r.figures, Resumed: r.resumed,
-		Interim: r.interim, local: r.Submission == nil,
+		Terms: r.Terms, Interim: r.interim, local: r.Submission == nil,
 	}
 }
 
@@ -213,9 +214,6 @@ func (r *run) gather(request Request) {
 			r.learn(crew.Foreign{Snapshot: book.Snapshot(false), From: found.From})
 		}
 	}
-	if found := request.Found; found != nil && found.Snapshot != nil && found.Job.ID != r.job.ID {
-		r.journal.keepCommand(found.Snapshot)
-	}
 	r.resumed = r.latest.Samples
 }
 
@@ -252,7 +250,6 @@ func (r *run) pursue(ctx context.Context, detach bool) (state store.State, err e
 
 // detach returns once another member holds the job and has been asked to lead it.
 func (r *run) detach(ctx context.Context) (store.State, error) {
-	r.latest = r.journal.attach(r.latest, true)
 	copies := r.newFollowers(func(crew.Foreign) {})
 	search, giveUp := context.WithTimeout(ctx, detachTime+chunkTime*time.Duration(len(r.job.Chunks())))
 	defer giveUp()

@@ -107,6 +107,14 @@ func (b *Book) snapshot(final bool, release string) *Snapshot {
 // Blocks returns the job's blocks, but for its Chunks, and the checkpoint's, each after those that it links to.
 func (s *Snapshot) Blocks() []dagcbor.Block { return slices.Concat(s.Job.Blocks, s.own) }
 
+// BlocksWithLog is Blocks, and the log if there is one.
+func (s *Snapshot) BlocksWithLog() []dagcbor.Block {
+	if !s.Log.CID.Defined() {
+		return s.Blocks()
+	}
+	return append(s.Blocks(), s.Log)
+}
+
 // Replayable returns an error that names the release to use, if this one would compute other bits.
 // A nil snapshot names none.
 func (s *Snapshot) Replayable() error {

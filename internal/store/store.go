@@ -212,9 +212,7 @@ func (s *Store) Latest(r Record, known *job.Named) (*Book, *Snapshot, error) {
 			if len(r.Recent) > 0 && id == r.Recent[0].id() {
 				snapshot.Signature = r.Signature
 			}
-			if data, err := s.Get(r.Log.Cid); err == nil {
-				snapshot.Log = dagcbor.Block{CID: r.Log.Cid, Data: data}
-			}
+			snapshot.Log = s.log(r.Log)
 			return book, snapshot, damage
 		}
 		damage = cmp.Or(damage, fmt.Errorf("checkpoint %s cannot be read: %w", id, err))

@@ -19,10 +19,9 @@ const (
 	maxSteps = 64
 	maxDepth = 16
 
-	maxNotes        = 100
-	maxEstimates    = 256
-	maxTextBytes    = 512
-	maxCommandBytes = 1 << 16
+	maxNotes     = 100
+	maxEstimates = 256
+	maxTextBytes = 512
 )
 
 // find returns the unit of a peer below a relay, or below the job if that is nil.

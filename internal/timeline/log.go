@@ -153,8 +153,8 @@ type Log struct {
 
 	Outputs   []string
 	Estimates []Estimate
-	// Command has the arguments of `montemesh run` that define the job, but for its seed and samples.
-	Command []string
+	// Answer is the CID of the job, or of the stage of it, that the estimates are from.
+	Answer string
 }
 
 // Job returns the unit of the job itself.

@@ -276,18 +276,9 @@ func (r *Recorder) Note(at time.Time, text string) {
 
 func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxTextBytes)], "") }
 
-// SetCommand sets Log.Command, unless the arguments are over the limits.
-func (r *Recorder) SetCommand(arguments []string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if line := strings.Join(arguments, " "); len(line) <= maxCommandBytes && line == strings.ToValidUTF8(line, "") {
-		r.log.Command = arguments
-	}
-}
-
 // Estimate records where the outputs stand. The job's latest estimate is always kept, and fewer of
 // the earlier ones as it goes on.
-func (r *Recorder) Estimate(at time.Time, outputs []string, values []*[3]float64) {
+func (r *Recorder) Estimate(at time.Time, answer string, outputs []string, values []*[3]float64) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	all := r.log.Estimates
@@ -303,7 +294,7 @@ func (r *Recorder) Estimate(at time.Time, outputs []string, values []*[3]float64
 		}
 		all, r.pace = all[:len(all)/2], 2*r.time(at)/maxEstimates
 	}
-	r.log.Outputs, r.log.Estimates = outputs, append(all, Estimate{r.time(at), values})
+	r.log.Answer, r.log.Outputs, r.log.Estimates = answer, outputs, append(all, Estimate{r.time(at), values})
 }
 
 // Log returns the log as it stands at the given time.

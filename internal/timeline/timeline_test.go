@@ -214,7 +214,7 @@ func TestALongJobKeepsASmallLogAndItsTotals(t *testing.T) {
 			join(r, now, ids[i], 1)
 		}
 		r.Note(second(now), "a warning")
-		r.Estimate(second(now), []string{"value"}, []*[3]float64{{1, 0, 2}})
+		r.Estimate(second(now), "job", []string{"value"}, []*[3]float64{{1, 0, 2}})
 	}
 	r.End(second(month), Finished)
 	data := r.Log(second(month)).Encode()

@@ -106,11 +106,11 @@ func (v *Volunteer) Close() {
 	v.running.Wait()
 }
 
-// Activity reports whether the node works for any job now, and how many sessions it has begun.
-func (v *Volunteer) Activity() (working bool, begun uint64) {
+// Activity counts the jobs that the node works for now, and the sessions that it has begun.
+func (v *Volunteer) Activity() (working int, begun uint64) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return len(v.sessions) > 0, v.begun
+	return len(v.sessions), v.begun
 }
 
 // Reconsider makes the volunteer look again at what it should work for, as when its threads change.
