@@ -91,7 +91,7 @@ func FuzzVolunteer(f *testing.F) {
 		c.handle(func(now time.Duration) {
 			c.admit(now, stranger, &protocol.Hello{Capacity: protocol.Capacity{Threads: 2}})
 		})
-		_ = c.listen(stranger)
+		_ = c.listen(t.Context(), stranger)
 		stranger.conn.Close()
 		c.handle(func(now time.Duration) { c.leave(now, stranger, 0) })
 		host.Machine.SetThreads(1)
