@@ -31,6 +31,7 @@ var sections = []section{
 	{"workloads", "Million samples a second on one core", (*bench).workloads},
 	{"models", "Other models: million samples a second on one core", (*bench).models},
 	{"studies", "Studies: thousand samples a second on one core", (*bench).studies},
+	{"textbook", "Textbook models: thousand samples a second on one core", (*bench).textbook},
 	{"threads", "Million samples a second on one and two cores", (*bench).threads},
 	{"dispatch", "Handing out work to two workers", (*bench).dispatch},
 }

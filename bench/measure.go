@@ -37,17 +37,17 @@ const (
 
 // ours returns the best of a few runs of the binary, each timed from its start to its exit.
 func (b *bench) ours(model string, threads int) (timing, error) {
-	return b.oursFrom(1e5, model, threads)
+	return b.oursFrom(1e5, model, threads, "--samples")
 }
 
-// oursFrom is ours with further arguments, and at least so many samples.
+// oursFrom is ours with at least so many samples, and further arguments. The last is the flag that takes the count.
 func (b *bench) oursFrom(samples float64, model string, threads int, args ...string) (timing, error) {
 	log.Printf("montemesh %s, --threads %d", model, threads)
 	var best timing
 	for timed := 0; timed < runs; {
-		cmd := pinned(threads, b.binary, "run", model, "--fresh", "--json",
-			"--threads", strconv.Itoa(threads), "--samples", strconv.FormatFloat(samples, 'f', 0, 64))
-		cmd.Args, cmd.Env = append(cmd.Args, args...), append(os.Environ(), "MONTEMESH_HOME="+b.home)
+		cmd := pinned(threads, b.binary, "run", model, "--fresh", "--json", "--threads", strconv.Itoa(threads))
+		cmd.Args = append(append(cmd.Args, args...), strconv.FormatFloat(samples, 'f', 0, 64))
+		cmd.Env = append(os.Environ(), "MONTEMESH_HOME="+b.home)
 		var result struct{ Results []timing }
 		start := time.Now()
 		if err := lastJSON(cmd, &result); err != nil {

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// A study is a file of bench/studies with its settings.
+// A study is a model's file with its settings.
 type study struct {
 	name, file string
 	set        string  // name=value, or ""
@@ -23,6 +23,7 @@ var studyRows = []study{
 	{"power, regression", "power", "method=regression", 0, 1e4},
 	{"heston", "heston", "", 0, 1e4},
 	{"ising", "ising", "", 0, 1e3},
+	{"ising, a lone chain", "ising_chain", "", 0, 1e4},
 	{"epidemic", "epidemic", "", 0, 1e4},
 	{"losses", "losses", "", 0, 1e4},
 	{"bootstrap median, 1,000 rows", "bootstrap", "", 1000, 1e4},
@@ -37,38 +38,66 @@ func (b *bench) studies() (*table, error) {
 		if !b.only.MatchString(s.name) {
 			continue
 		}
-		folder := filepath.Join(b.home, fmt.Sprint("study", i))
+		folder := filepath.Join(b.home, fmt.Sprint(i), "studies")
 		if err := s.prepare(folder); err != nil {
 			return nil, err
 		}
-		model, args := filepath.Join(folder, s.file+".py"), []string{}
-		if s.set != "" {
-			args = []string{"--set", s.set}
-		}
-		ours, err := b.oursFrom(s.samples, model, 1, args...)
-		if err != nil {
+		if err := b.compareWithPorts(&t, s, folder); err != nil {
 			return nil, err
 		}
-		t.set(s.name, "montemesh", ours.Rate/1e3)
-		if b.python == "" {
-			continue
-		}
-		fastest := 0.0
-		for _, tool := range []string{"numpy", "numba"} {
-			log.Printf("%s %s", tool, s.name)
-			var theirs timing
-			if err := lastJSON(pinned(1, b.python, "-B", "bench/studies_rival.py", tool, model, s.set), &theirs); err != nil {
-				return nil, err
-			}
-			if !ours.agreesWith(theirs) {
-				return nil, disagreement(s.name, tool, ours, theirs)
-			}
-			t.set(s.name, tool, theirs.Rate/1e3)
-			fastest = max(fastest, theirs.Rate)
-		}
-		t.set(s.name, ratioMark+"the faster", ours.Rate/fastest)
 	}
 	return &t, nil
+}
+
+// textbook is studies for the models of bench/models/textbook.
+func (b *bench) textbook() (*table, error) {
+	const folder = "bench/models/textbook"
+	files, _ := filepath.Glob(folder + "/*.py")
+	var t table
+	for _, file := range files {
+		name := strings.TrimSuffix(filepath.Base(file), ".py")
+		if !b.only.MatchString(name) {
+			continue
+		}
+		if err := b.compareWithPorts(&t, study{name: name, file: name, samples: 1e4}, folder); err != nil {
+			return nil, err
+		}
+	}
+	t.addMeans()
+	return &t, nil
+}
+
+func (b *bench) compareWithPorts(t *table, s study, folder string) error {
+	model, args := filepath.Join(folder, s.file+".py"), []string{"--samples"}
+	if strings.HasSuffix(s.file, "_chain") {
+		args = []string{"--chains", "1", "--burn-in", "100", "--steps"}
+	}
+	if s.set != "" {
+		args = append([]string{"--set", s.set}, args...)
+	}
+	ours, err := b.oursFrom(s.samples, model, 1, args...)
+	if err != nil {
+		return err
+	}
+	t.set(s.name, "montemesh", ours.Rate/1e3)
+	if b.python == "" {
+		return nil
+	}
+	fastest := 0.0
+	for _, tool := range []string{"numpy", "numba"} {
+		log.Printf("%s %s", tool, s.name)
+		var theirs timing
+		if err := lastJSON(pinned(1, b.python, "-B", "bench/ported_rival.py", tool, model, s.set), &theirs); err != nil {
+			return err
+		}
+		if !ours.agreesWith(theirs) {
+			return disagreement(s.name, tool, ours, theirs)
+		}
+		t.set(s.name, tool, theirs.Rate/1e3)
+		fastest = max(fastest, theirs.Rate)
+	}
+	t.set(s.name, ratioMark+"the faster", ours.Rate/fastest)
+	return nil
 }
 
 // prepare makes a folder with the studies and their tables.

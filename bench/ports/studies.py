@@ -1,24 +1,12 @@
-"""Times a study in CPython, on the same file, or in Numba, and prints one JSON line.
+"""Ports of bench/studies."""
 
-Numba cannot compile the files, so each is ported here, as plain loops where those are faster. A port computes all
-the study's outputs. Neither tool is charged for compiling or for reading data.
-"""
-
-import json
 import math
-import os
-import runpy
-import sys
-import time
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
 
-import numba
 import numpy as np
 
-Model = Callable[[Any], Any]
-jit: Callable[[Any], Any] = numba.njit(fastmath=True, error_model="numpy")
+from . import Model
 
 
 def power(module: dict[str, Any], method: str = "t") -> Model:
@@ -82,6 +70,25 @@ def ising(module: dict[str, Any]) -> Model:
     return sample
 
 
+def ising_chain(module: dict[str, Any]) -> Model:
+    size, temperature = module["chain"].__defaults__
+
+    def chain(rng: Any) -> Iterator[tuple[float, ...]]:
+        spins, accept = np.ones((size, size), np.int64), np.exp(-np.arange(9) / temperature)
+        energy, magnet = -2 * size * size, size * size
+        while True:
+            for i in range(size):
+                for j in range(size):
+                    around = spins[(i + 1) % size, j] + spins[i - 1, j] + spins[i, (j + 1) % size] + spins[i, j - 1]
+                    cost = 2 * spins[i, j] * around
+                    if cost <= 0 or rng.random() < accept[cost]:
+                        spins[i, j] *= -1
+                        energy, magnet = energy + cost, magnet + 2 * spins[i, j]
+            yield energy / size**2, abs(magnet) / size**2
+
+    return chain
+
+
 def epidemic(module: dict[str, Any]) -> Model:
     days, transmission, recovery = module["sample"].__defaults__
     population, contacts = module["POPULATION"], module["CONTACTS"]
@@ -133,51 +140,3 @@ def bootstrap(module: dict[str, Any], statistic: str = "median") -> Model:
         return (above / below,)
 
     return sample
-
-
-def in_numba(port: Model) -> Callable[[Any, int], Any]:
-    sample = jit(port)
-
-    def batch(rng: Any, n: int) -> Any:
-        firsts, others = np.empty(n), np.empty(n)
-        for i in range(n):
-            outputs = sample(rng)
-            firsts[i], others[i] = outputs[0], sum(outputs)
-        return firsts, others
-
-    compiled = jit(batch)
-    return lambda rng, n: compiled(rng, n)[0]
-
-
-def in_cpython(sample: Model) -> Callable[[Any, int], Any]:
-    def first(result: Any) -> float:
-        return float(next(iter(result.values())) if isinstance(result, dict) else result)
-
-    return lambda rng, n: np.array([first(sample(rng)) for _ in range(n)])
-
-
-def main(tool: str, path: Path, setting: str) -> None:
-    os.chdir(path.parent)
-    module = runpy.run_path(path.name)
-    params = dict([setting.split("=")]) if setting else {}
-    if tool == "numba":
-        batch = in_numba(globals()[path.stem](module, **params))
-    else:
-        batch = in_cpython(lambda rng: module["sample"](rng, **params))
-    rng = np.random.Generator(np.random.SFC64())
-    values, rates, n = [batch(rng, 1)], [0.0], 1
-    while len(rates) <= 3:
-        start = time.perf_counter()
-        values.append(batch(rng, n))
-        if (seconds := time.perf_counter() - start) < 0.3:
-            n *= 2
-        else:
-            rates.append(n / seconds)
-    drawn = np.concatenate(values)
-    # With few samples their spread is itself unsure, so the error is widened.
-    stderr = drawn.std(ddof=1) / math.sqrt(len(drawn)) * (1 + 5 / len(drawn))
-    print(json.dumps({"samples_per_second": max(rates), "mean": drawn.mean(), "stderr": stderr}))
-
-
-if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), sys.argv[3])
