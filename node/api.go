@@ -236,8 +236,10 @@ type Result struct {
 	Folder string `json:"folder,omitempty"`
 	// Native says that the model ran as a program, so that getting the same bits everywhere rests on it.
 	Native bool `json:"native,omitempty"`
-	// Further, unless 0, is the Request.Samples with which Resume goes on from a run that stopped short.
-	Further uint64 `json:"-"`
+	// Further, unless 0, is the Request.Samples, or for chains the Chains.Steps, with which Resume goes on
+	// from a run that stopped short.
+	Further  uint64 `json:"-"`
+	OfChains bool   `json:"-"`
 
 	book *store.Book
 }

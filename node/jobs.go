@@ -84,9 +84,13 @@ func (n *Node) Resume(ctx context.Context, id string, request Request) (*Result,
 	}
 	j := cmp.Or(found.Job.Root, found.Job).Job
 	if j.Plan.Steps > 0 && request.Samples > 0 {
-		return nil, errors.New("chains cannot be extended; run them again with more --steps")
+		return nil, errors.New("chains are extended with --steps, not --samples")
+	} else if j.Plan.Steps == 0 && request.Chains.Steps > 0 {
+		return nil, errors.New("only chains have --steps; extend this job with --samples")
 	}
-	found.ByRoot = found.Job.RootID().Cid == name
+	steps := cmp.Or(request.Chains.Steps, j.Plan.Steps)
+	found.ByRoot = found.Job.RootID().Cid == name || steps != j.Plan.Steps
+	j.Plan.Steps = steps
 	j.Samples = cmp.Or(request.Samples, j.Samples)
 	j.SkipErrors = j.SkipErrors || request.SkipErrors
 	return n.runFor(ctx, j, request.Options, found)

@@ -92,9 +92,12 @@ func (n *Node) runStages(ctx context.Context, request lead.Request, options Opti
 	}
 	w := n.newWalk(request)
 	w.take = n.leads.Run
+	end := n.leads.Walk(request.Job.ID, request.Journal)
 	if err := w.toEnd(ctx); err != nil {
+		end(store.Failed)
 		return nil, err
 	}
+	end(w.outcome.State)
 	result := w.result()
 	result.Metrics.Measures = request.Journal.Log().Index().Measures()
 	if err := n.revisit(ctx, result, w.outcome, options); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lead"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/tally"
 )
 
 // Statistics is what a request asks for beyond each output's mean and spread.
@@ -110,25 +111,27 @@ func shortfalls(stop job.Stop, point estimate.Point) (texts []string) {
 		return nil
 	}
 	for output, s := range point.Summaries() {
-		target, missed := store.Missed(stop, output, s)
-		if !missed {
-			continue
+		if target, missed := store.Missed(stop, output, s); missed {
+			texts = append(texts, shortfall(point.Outputs[output], target, s))
 		}
-		text := fmt.Sprintf("%s: the precision was not reached in %d samples", point.Outputs[output], s.N+s.Skipped)
-		half, unit := s.HalfWidth(), ""
-		if target.Relative {
-			half, target.HalfWidth, unit = 100*half/math.Abs(s.Mean), 100*target.HalfWidth, "% of the mean"
-		}
-		switch ratio := half / target.HalfWidth; {
-		case s.Doubt != "":
-			text += ", since its error bar is in doubt"
-		case target.Relative && half >= 100:
-			text += ", and the mean may be 0: ask for a half-width without %"
-		case ratio > 1:
-			text += fmt.Sprintf(": the half-width is %.3g%s, and %.3g would take about %.2g samples",
-				half, unit, target.HalfWidth, ratio*ratio*float64(s.N+s.Skipped))
-		}
-		texts = append(texts, text)
 	}
 	return texts
+}
+
+func shortfall(output string, target job.Target, s tally.Summary) string {
+	text := fmt.Sprintf("%s: the precision was not reached in %d samples", output, s.N+s.Skipped)
+	half, unit := s.HalfWidth(), ""
+	if target.Relative {
+		half, target.HalfWidth, unit = 100*half/math.Abs(s.Mean), 100*target.HalfWidth, "% of the mean"
+	}
+	switch ratio := half / target.HalfWidth; {
+	case s.Doubt != "":
+		text += ", since its error bar is in doubt"
+	case target.Relative && half >= 100:
+		text += ", and the mean may be 0: ask for a half-width without %"
+	case ratio > 1:
+		text += fmt.Sprintf(": the half-width is %.3g%s, and %.3g would take about %.2g samples",
+			half, unit, target.HalfWidth, ratio*ratio*float64(s.N+s.Skipped))
+	}
+	return text
 }

@@ -84,7 +84,9 @@ func reportRun(c *cli.Context, con *console, run func(events func(node.Event)) (
 // resumeLine is the command that goes on with a job. A job that was kept from the swarm stays so.
 func resumeLine(c *cli.Context, result *node.Result) string {
 	line := "montemesh resume " + result.Receipt
-	if result.Further > 0 {
+	if result.Further > 0 && result.OfChains {
+		line += fmt.Sprint(" --steps ", result.Further)
+	} else if result.Further > 0 {
 		line += fmt.Sprint(" --samples ", result.Further)
 	}
 	if c.Bool("local") {

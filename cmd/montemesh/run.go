@@ -46,12 +46,14 @@ func resumeCommand() *cli.Command {
 montemesh resume bafy... --samples 4e9    # extend it, computing only the new part`,
 		Flags: slices.Concat([]cli.Flag{
 			countFlag("samples", 0, 1, job.MaxSamples, "extend the job to `N` samples at each parameter point"),
+			countFlag("steps", 0, 1, job.MaxChainSteps, "run the job's chains again, and keep `S` yields of each"),
 			&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
 			auditFlag("replay this `SHARE` of other peers' work and checkpoints; 0 trusts them", "about 2%"),
 			toleranceFlag(), intoFlag(),
 		}, resumableFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, dashboardFlags(), resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {
 			request := node.Request{Samples: count(c, "samples"), SkipErrors: c.Bool("skip-errors"), Options: readOptions(c)}
+			request.Chains.Steps = count(c, "steps")
 			return reportRun(c, con, func(events func(node.Event)) (*node.Result, error) {
 				request.Events = events
 				return onJob(c, con, func(n *node.Node, id string) (*node.Result, error) {

@@ -29,6 +29,12 @@ func readPlan(c *cli.Context, request *node.Request) {
 	request.Chains = node.Chains{Count: count(c, "chains"), Steps: count(c, "steps"), BurnIn: count(c, "burn-in")}
 	if !c.IsSet("burn-in") {
 		request.Chains.BurnIn = request.Chains.Steps / 10
+		if c.IsSet("precision") { // --steps is then only a ceiling
+			request.Chains.BurnIn = min(request.Chains.BurnIn, node.DefaultSteps/10)
+		}
+	}
+	if c.IsSet("precision") && !c.IsSet("steps") {
+		request.Chains.Steps = 0
 	}
 }
 

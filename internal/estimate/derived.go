@@ -83,8 +83,12 @@ func evaluate(d job.Derived, points [][]float64) ([]float64, error) {
 	return trace.Outputs, err
 }
 
+// A spread returns the standard error of a sum of means, and its degrees of freedom. Each mean is scaled
+// so that its own standard error is the size of its effect.
+type spread func(outputs []int, effects []float64) (stdErr float64, degrees uint64)
+
 // derive returns a function of means, with its error by the delta method.
-func derive(d job.Derived, summaries []tally.Summary, correlation func(x, y int) float64) tally.Summary {
+func derive(d job.Derived, summaries []tally.Summary, spread spread) tally.Summary {
 	nan := math.NaN()
 	s := tally.Summary{N: math.MaxUint64, Mean: nan, SD: nan, StdErr: nan, Min: nan, Max: nan, CI95: [2]float64{nan, nan}}
 	var means []float64
@@ -107,23 +111,31 @@ func derive(d job.Derived, summaries []tally.Summary, correlation func(x, y int)
 		return s
 	}
 
-	largest, variance := math.SmallestNonzeroFloat64, 0.0
-	for _, effect := range effects {
-		largest = max(largest, math.Abs(effect))
-	}
-	for i, x := range d.Outputs {
-		for j, y := range d.Outputs {
-			variance += float64(effects[i] / largest * (effects[j] / largest) * correlation(x, y))
-		}
-	}
-	if math.IsNaN(variance) {
+	stdErr, degrees := spread(d.Outputs, effects)
+	if math.IsNaN(stdErr) {
 		s.Doubt = "it has no error bar, since its outputs skip different samples or their products overflow"
 		return s
 	}
-	s.StdErr = float64(largest * math.Sqrt(max(variance, 0)))
-	margin := float64(tally.Student95(max(s.N, 2)-1) * s.StdErr)
+	s.StdErr = stdErr
+	margin := float64(tally.Student95(degrees) * s.StdErr)
 	s.CI95 = [2]float64{s.Mean - margin, s.Mean + margin}
 	return s
+}
+
+// independentSpread is the spread of independent samples.
+func independentSpread(summaries []tally.Summary, correlation func(x, y int) float64) spread {
+	return func(outputs []int, effects []float64) (float64, uint64) {
+		largest, variance, n := math.SmallestNonzeroFloat64, 0.0, uint64(math.MaxUint64)
+		for i, effect := range effects {
+			largest, n = max(largest, math.Abs(effect)), min(n, summaries[outputs[i]].N)
+		}
+		for i, x := range outputs {
+			for j, y := range outputs {
+				variance += float64(effects[i] / largest * (effects[j] / largest) * correlation(x, y))
+			}
+		}
+		return float64(largest * math.Sqrt(max(variance, 0))), max(n, 2) - 1
+	}
 }
 
 // effects returns how far one standard error in each mean moves the formula, by central differences.
@@ -132,7 +144,7 @@ func effects(d job.Derived, means []float64, summaries []tally.Summary) ([]float
 	for i, output := range d.Outputs {
 		// Short enough to see the slope, but long enough not to be lost in rounding.
 		step := max(summaries[output].StdErr/16, math.Abs(means[i])*0x1p-48)
-		if summaries[output].StdErr == 0 {
+		if !(summaries[output].StdErr > 0) {
 			step = 0
 		}
 		below, above := slices.Clone(means), slices.Clone(means)

@@ -39,9 +39,7 @@ func Rows(report job.Report, p Point) (rows []event.Row, warnings []string) {
 		warnings = append(warnings, "a peer's result lacked its distribution, so there are no quantiles or histograms: run again with --fresh")
 	}
 	for output, d := range distributions {
-		for _, level := range describe(&rows[output], report, d) {
-			warnings = append(warnings, fmt.Sprintf("%s: %d samples are too few to bound the %v quantile", p.Outputs[output], rows[output].N, level))
-		}
+		warnings = append(warnings, describe(&rows[output], report, d)...)
 	}
 	if len(report.Derived)+len(p.Tallied.Bins.Outputs) == 0 {
 		return rows, warnings
@@ -51,8 +49,9 @@ func Rows(report job.Report, p Point) (rows []event.Row, warnings []string) {
 	for i, output := range p.Tallied.Bins.Outputs {
 		rows[output].Histogram = p.bars(columns, i)
 	}
+	spread := independentSpread(summaries, func(x, y int) float64 { return p.correlation(columns, x, y) })
 	for _, d := range report.Derived {
-		add(d.Name, derive(d, summaries, func(x, y int) float64 { return p.correlation(columns, x, y) }))
+		add(d.Name, derive(d, summaries, spread))
 	}
 	return rows, warnings
 }
@@ -71,8 +70,15 @@ func (p Point) Summaries() []tally.Summary {
 	return summaries
 }
 
-// describe adds to a row what the report asks of its distribution, and returns the levels that have no interval.
-func describe(row *event.Row, report job.Report, d tally.Distribution) (unbounded []float64) {
+type distribution interface {
+	Quantile(level float64) tally.Estimate
+	TailMean(level float64) tally.Estimate
+	Histogram() []tally.Bar
+	LogHistogram() []tally.Bar
+}
+
+// describe adds to a row what the report asks of its distribution, and warns of the levels that have no interval.
+func describe(row *event.Row, report job.Report, d distribution) (warnings []string) {
 	if row.N == 0 {
 		return nil
 	}
@@ -80,7 +86,7 @@ func describe(row *event.Row, report job.Report, d tally.Distribution) (unbounde
 		quantile := d.Quantile(level)
 		row.AddQuantile(level, quantile, d.TailMean(level))
 		if math.IsInf(quantile.CI95[0], 0) || math.IsInf(quantile.CI95[1], 0) {
-			unbounded = append(unbounded, level)
+			warnings = append(warnings, fmt.Sprintf("%s: %d samples are too few to bound the %v quantile", row.Output, row.N, level))
 		}
 	}
 	if report.Histogram {
@@ -92,7 +98,7 @@ func describe(row *event.Row, report job.Report, d tally.Distribution) (unbounde
 			row.Histogram = append(row.Histogram, event.NewBar(bar))
 		}
 	}
-	return unbounded
+	return warnings
 }
 
 // bars returns the histogram of the i-th output that has fixed bins.

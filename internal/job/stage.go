@@ -38,6 +38,8 @@ type Stage struct {
 	Stretch  uint64 `cbor:"stretch,omitempty"`
 	State    []byte `cbor:"state,omitempty"`
 	MaxState uint64 `cbor:"maxState,omitempty"`
+	// Draws is the most values of each output that the state keeps, from evenly spaced steps.
+	Draws uint64 `cbor:"draws,omitempty"`
 }
 
 // HasStages reports whether the job is a root.

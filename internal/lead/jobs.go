@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/ipfs/go-cid"
 
 	"github.com/montemesh/montemesh/internal/board"
+	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/store"
 )
 
@@ -39,6 +41,9 @@ func (s *Service) Jobs(ctx context.Context) []Listing {
 			Job: sub.Job.String(), Name: sub.Terms.Name, Model: sub.Model, State: string(store.Running),
 			Submitter: sub.By.Name, Lead: o.From.ID.String(), Done: min(o.Done, sub.Samples), Samples: sub.Samples,
 		}
+		if records := s.Store.Records(sub.Job.Cid); len(records) > 0 && records[0].Root.Defined() {
+			listing.Job, listed[records[0].Root.Cid] = records[0].Root.String(), true
+		}
 		if o.Rate > 1e-9 {
 			listing.SecondsLeft = float64(listing.Samples-listing.Done) / o.Rate
 		}
@@ -46,7 +51,7 @@ func (s *Service) Jobs(ctx context.Context) []Listing {
 	}
 	for _, record := range s.Store.Own() {
 		if !listed[record.Job.Cid] && !listed[record.Root.Cid] {
-			jobs = append(jobs, s.listRecord(ctx, record))
+			jobs = append(jobs, s.listRoot(record, s.listRecord(ctx, record)))
 		}
 		listed[record.Root.Cid] = record.Root.Defined() // the latest stage stands for them all
 	}
@@ -59,9 +64,6 @@ func (s *Service) listRecord(ctx context.Context, record store.Record) Listing {
 	listing := Listing{
 		Job: record.Job.String(), Name: record.Terms.Name, Model: record.Model, State: string(record.State),
 		Submitter: s.Self.Member().Name, Done: record.Done, Samples: record.Total,
-	}
-	if record.Root.Defined() {
-		listing.Job = record.Root.String()
 	}
 	if record.State != store.Running || s.Store.Led(record.Job.Cid) {
 		return listing
@@ -84,6 +86,45 @@ func (s *Service) listRecord(ctx context.Context, record store.Record) Listing {
 	return listing
 }
 
+// listRoot turns the listing of a job that is a stage into that of its root.
+func (s *Service) listRoot(stage store.Record, listing Listing) Listing {
+	if !stage.Root.Defined() {
+		return listing
+	}
+	listing.Job = stage.Root.String()
+	if state := s.Store.WalkState(stage.Root.Cid); s.Store.Led(stage.Root.Cid) {
+		listing.State = string(store.Running)
+	} else if state != store.Running {
+		listing.State = string(state)
+	} else if listing.State == string(store.Finished) {
+		listing.State = string(store.Stopped)
+	}
+	return listing
+}
+
+// Walk marks a job with stages as run by this process, so that the home's other processes can list and
+// cancel it even between two stages. The caller says how it ended.
+func (s *Service) Walk(root cid.Cid, journal *Journal) (end func(store.State)) {
+	// A home that cannot be written warns when a checkpoint is saved.
+	_ = s.Store.SetWalkState(root, store.Running)
+	release, _ := s.Store.Lead(root)
+	ctx, stop := context.WithCancel(context.Background())
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		for sleep(ctx, progressInterval) {
+			if s.Store.WalkState(root) == store.Cancelled {
+				journal.cancelled.Store(true)
+			}
+		}
+	})
+	return func(state store.State) {
+		stop()
+		watcher.Wait()
+		_ = s.Store.SetWalkState(root, state)
+		release()
+	}
+}
+
 func (s *Service) offers(ctx context.Context) []board.Offer {
 	if s.Link == nil {
 		return nil
@@ -102,6 +143,9 @@ func (s *Service) Cancel(ctx context.Context, id cid.Cid) error {
 			journal.cancelled.Store(true)
 			return nil
 		}
+	}
+	if data, err := s.Store.Get(id); err == nil && job.IsRoot(data) && s.Store.Led(id) {
+		return s.Store.SetWalkState(id, store.Cancelled)
 	}
 	running := map[cid.Cid]*board.Submission{}
 	for _, o := range s.offers(ctx) {

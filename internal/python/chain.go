@@ -26,11 +26,29 @@ type Chain struct {
 	// State is what the stretch before left, if there was one. MaxState bounds its length.
 	State    []uint64
 	MaxState uint64
+	// Draws is the most values of each output to keep.
+	Draws uint64
+}
+
+// Thinning returns how many values of each output the state has room for, and the steps from one to the next.
+func (c *Chain) Thinning(outputs int) (draws, stride uint64) {
+	if draws = min(c.Draws, c.MaxState/2/uint64(max(outputs, 1))); draws == 0 {
+		return 0, 1
+	}
+	stride = (c.Steps-1)/draws + 1
+	return (c.Steps-1)/stride + 1, stride
+}
+
+// keptWords is the length of a state without the chain's variables.
+func (c *chaining) keptWords() int64 {
+	draws, _ := c.Thinning(len(c.names))
+	return int64(HeadWords + (SumsWords+int(draws))*len(c.names))
 }
 
 // A state starts with these floats. Then each output has SumsWords floats: its latest and its first
 // value, its least and greatest, and for each batch of steps a count, and the sum and the sum of
-// squares of the distances from the first value. A chain that has ended leaves nothing more.
+// squares of the distances from the first value. Last come each output's draws.
+// A chain that has ended leaves nothing more.
 const (
 	LengthWord = iota // of the state
 	YieldsWord        // burn-in included
@@ -59,7 +77,7 @@ type chaining struct {
 func (l *lowerer) finishChain(function *record, args []value) *Model {
 	c, f := l.chaining, function.form.(closure)
 	c.structure, c.yielding = map[string]string{}, nil
-	size := int64(HeadWords + SumsWords*len(c.names))
+	size := c.keptWords()
 	l.frame = &frame{module: l.main}
 	c.sums = l.newBlock(size, l.layoutAt(0, floatKind))
 	l.fillBuffer(c.sums, size, 0.0)
@@ -107,7 +125,7 @@ func (l *lowerer) yieldInChain(v value) {
 	l.set(c.yields, l.op(ir.Add, c.yields.get(), int64(1)))
 	l.choose(l.op(ir.Less, step, int64(0)), func() value { return nil }, func() value { l.measure(v, step); return nil })
 	l.choose(l.op(ir.Less, step, int64(c.Steps-1)), func() value { return nil }, func() value {
-		l.leaveChain(int64(HeadWords + SumsWords*len(c.names)))
+		l.leaveChain(c.keptWords())
 		return nil
 	})
 }
@@ -123,8 +141,18 @@ func (l *lowerer) measure(v, step value) {
 		if !slices.Contains(c.names, name) {
 			c.names, l.stale = append(c.names, name), true
 		}
-		l.chainHelper("measure", slices.Index(c.names, name), batch, out.cells[name].get())
-		out.cells[name].dead = true
+	}
+	draws, stride := c.Thinning(len(c.names))
+	for output, name := range c.names {
+		var x value = math.NaN()
+		if cell, ok := out.cells[name]; ok {
+			x, cell.dead = cell.get(), true
+			l.chainHelper("measure", output, batch, x)
+		}
+		if draws > 0 {
+			first := int64(HeadWords + SumsWords*len(c.names) + int(draws)*output)
+			l.store(c.sums, l.op(ir.Add, first, l.op(ir.FloorDiv, step, int64(stride))), x)
+		}
 	}
 }
 

@@ -57,6 +57,20 @@ func (s State) Sums(output int) Sums {
 	return sums
 }
 
+// Draws returns the values that a state of the stage keeps of one of so many outputs, with NaN for any that was skipped.
+func (s State) Draws(stage job.Stage, output, outputs int) []float64 {
+	room, stride := (&python.Chain{Steps: stage.Steps, MaxState: stage.MaxState / 8, Draws: stage.Draws}).Thinning(outputs)
+	first := uint64(python.HeadWords+python.SumsWords*outputs) + room*uint64(output)
+	if uint64(len(s)) < first+room || s.Yields() <= stage.BurnIn {
+		return nil
+	}
+	draws := make([]float64, min(room, (s.Yields()-stage.BurnIn-1)/stride+1))
+	for i := range draws {
+		draws[i] = math.Float64frombits(s[first+uint64(i)])
+	}
+	return draws
+}
+
 // chainOf returns nil unless the stage is a stretch of a chain.
 func chainOf(stage job.Stage) *python.Chain {
 	if stage.Steps == 0 {
@@ -64,6 +78,7 @@ func chainOf(stage job.Stage) *python.Chain {
 	}
 	return &python.Chain{
 		Steps: stage.Steps, BurnIn: stage.BurnIn, Stretch: stage.Stretch, State: ReadState(stage.State), MaxState: stage.MaxState / 8,
+		Draws: stage.Draws,
 	}
 }
 

@@ -15,13 +15,12 @@ const (
 	longestStretch = 32
 )
 
+// pointDraws is how many values of an output the chains of a point keep together, for its distribution.
+const pointDraws = 1 << 16
+
 // Chains takes a step for each stage until every chain has ended. A stage has a series for each chain
-// at each parameter point, whose one sample is the chain's next stretch. The first is from, if that is not nil.
-func Chains(root, from *job.Named, step Step) error {
-	stage := firstStretches(root)
-	if from != nil {
-		stage = from.Job
-	}
+// at each parameter point, whose one sample is the chain's next stretch.
+func Chains(root *job.Named, stage job.Job, step Step) error {
 	for {
 		tallies, err := step(stage)
 		if err != nil {
@@ -38,7 +37,7 @@ func Chains(root, from *job.Named, step Step) error {
 			point := root.Series[uint64(i)/root.Samples]
 			s.Stage.State = records[0].Data
 			lengthen(s, point)
-			ended = ended && sim.ReadState(s.Stage.State).Yields() >= root.Plan.BurnIn+root.Plan.Steps
+			ended = ended && sim.ReadState(s.Stage.State).Yields() >= s.Stage.BurnIn+s.Stage.Steps
 		}
 		if ended {
 			return nil
@@ -46,13 +45,17 @@ func Chains(root, from *job.Named, step Step) error {
 	}
 }
 
-func firstStretches(root *job.Named) job.Job {
+// FirstStretches returns the stage with which chains of so many steps begin.
+func FirstStretches(root *job.Named, steps uint64) job.Job {
 	stage := job.Job{Samples: 1, Root: root}
 	for _, point := range root.Series {
 		for chain := range int64(root.Samples) {
 			s := point
 			s.Stream = label(point, "chain", chain)
-			s.Stage = job.Stage{Steps: root.Plan.Steps, BurnIn: root.Plan.BurnIn, MaxState: tally.MaxRecordBytes / root.Total()}
+			s.Stage = job.Stage{Steps: steps, BurnIn: root.Plan.BurnIn, MaxState: tally.MaxRecordBytes / root.Total()}
+			if asked := root.Asked; len(asked.Quantiles) > 0 || asked.Histogram || asked.LogBins {
+				s.Stage.Draws = pointDraws / root.Samples
+			}
 			lengthen(&s, point)
 			stage.Series = append(stage.Series, s)
 		}

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +19,8 @@ const (
 )
 
 func (b *bench) chains(model job.Model, params map[string]any, count uint64, plan job.Plan, maxSteps uint64) (states []sim.State, _ error) {
-	err := Chains(rootOf(b.T, job.Job{Samples: count, Plan: plan}, model, params, maxSteps), nil, func(stage job.Job) ([]*tally.Tally, error) {
+	root := rootOf(b.T, job.Job{Samples: count, Plan: plan}, model, params, maxSteps)
+	err := Chains(root, FirstStretches(root, plan.Steps), func(stage job.Job) ([]*tally.Tally, error) {
 		tallies, err := b.step(stage)
 		if err == nil {
 			states = States(&job.Named{Job: stage}, func(i int) *tally.Tally { return tallies[i] })
@@ -170,6 +172,45 @@ func TestAChainFailsWithItsLine(t *testing.T) {
 		_, err := fastest(t).chains(modelOf("def chain(rng):\n    "+body), nil, 1, job.Plan{Steps: 2000}, oftenPaused)
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", body, err, want)
+		}
+	}
+}
+
+// Over independent runs, 95% intervals must mostly cover the true values.
+func TestIntervalsOfDrawsAndSumsOfMeansCover(t *testing.T) {
+	const runs, memory = 200, 0.9
+	r := rand.New(rand.NewPCG(1, 2))
+	covered := map[string]int{}
+	count := func(name string, e tally.Estimate, want float64) {
+		if e.CI95[0] <= want && want <= e.CI95[1] {
+			covered[name]++
+		}
+	}
+	for range runs {
+		chains, batches := make([][]float64, 4), [2][][]sim.Batch{}
+		for i := range chains {
+			x, own := r.NormFloat64(), [2][]sim.Batch{make([]sim.Batch, 64), make([]sim.Batch, 64)}
+			for k := range 64 * 40 {
+				x = memory*x + math.Sqrt(1-memory*memory)*r.NormFloat64()
+				chains[i] = append(chains[i], x)
+				for j, y := range [2]float64{x, x + 0.1*r.NormFloat64()} {
+					own[j][k/40].Count++
+					own[j][k/40].Sum += y
+				}
+			}
+			batches[0], batches[1] = append(batches[0], own[0]), append(batches[1], own[1])
+		}
+		count("quantile", NewDraws(chains).Quantile(0.9), 1.281552)
+		count("tail mean", NewDraws(chains).TailMean(0.9), 1.754983)
+
+		unit := tally.Summary{StdErr: 1}
+		stdErr, _ := Combine([]Estimate{{Summary: unit, residuals: residuals(batches[0])}, {Summary: unit, residuals: residuals(batches[1])}}, []float64{1, -1})
+		difference := (total(slices.Concat(batches[0]...)).Sum - total(slices.Concat(batches[1]...)).Sum) / (4 * 64 * 40)
+		count("difference", tally.Estimate{CI95: [2]float64{difference - 2*stdErr, difference + 2*stdErr}}, 0)
+	}
+	for _, name := range []string{"quantile", "tail mean", "difference"} {
+		if covered[name] < 180 || covered[name] > 198 {
+			t.Errorf("the %s is covered in %d of %d runs", name, covered[name], runs)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/montemesh/montemesh/internal/python"
 	"github.com/montemesh/montemesh/internal/sim"
@@ -25,6 +26,9 @@ type Estimate struct {
 	RHat float64
 	// Effective is how many independent samples would give the same error.
 	Effective float64
+
+	// residuals has, for each batch of each chain, how far its values' sum moves the mean.
+	residuals [][]float64
 }
 
 // Kept counts the steps that a chain has taken after its burn-in.
@@ -43,6 +47,7 @@ func Summarise(states []sim.State, output int, steps, burnIn uint64) Estimate {
 		}
 		sums := state.Sums(output)
 		if e.Skipped += Kept(state, burnIn); math.IsNaN(sums.First) {
+			chains = append(chains, make([]sim.Batch, min(python.Batches, steps)))
 			continue
 		}
 		if math.IsNaN(origin) {
@@ -59,8 +64,9 @@ func Summarise(states []sim.State, output int, steps, burnIn uint64) Estimate {
 	e.Skipped, e.Min, e.Max = e.Skipped-min(e.Skipped, e.N), low, high
 	e.Mean, e.SD = origin+all.Sum/all.Count, math.Sqrt(variance(all))
 	if low < high {
-		scatter, degrees := totalVariance(chains, all.Sum/all.Count)
-		e.StdErr = math.Sqrt(scatter) / all.Count
+		e.residuals = residuals(chains)
+		scatter, degrees := totalVariance(e.residuals)
+		e.StdErr = math.Sqrt(scatter)
 		half := float64(tally.Student95(degrees) * e.StdErr)
 		e.CI95 = [2]float64{e.Mean - half, e.Mean + half}
 		e.RHat, e.Effective = splitRHat(chains), variance(all)/(e.StdErr*e.StdErr)
@@ -101,16 +107,46 @@ func total(batches []sim.Batch) (sum sim.Batch) {
 
 func variance(b sim.Batch) float64 { return max(b.Squares-b.Sum*b.Sum/b.Count, 0) / (b.Count - 1) }
 
-// totalVariance estimates the variance of the sum of all values, by Geyer's initial monotone
+func residuals(chains [][]sim.Batch) [][]float64 {
+	all := total(slices.Concat(chains...))
+	moves := make([][]float64, len(chains))
+	for i, batches := range chains {
+		for _, b := range batches {
+			moves[i] = append(moves[i], (b.Sum-float64(b.Count*(all.Sum/all.Count)))/all.Count)
+		}
+	}
+	return moves
+}
+
+// Combine returns the standard error of a sum of means, each scaled so that its own is the size of its effect.
+func Combine(estimates []Estimate, effects []float64) (stdErr float64, degrees uint64) {
+	var sum [][]float64
+	for i, e := range estimates {
+		for chain, moves := range e.residuals {
+			if chain == len(sum) {
+				sum = append(sum, make([]float64, len(moves)))
+			}
+			for batch, move := range moves {
+				sum[chain][batch] += float64(move / e.StdErr * effects[i])
+			}
+		}
+	}
+	if sum == nil {
+		return math.NaN(), 1
+	}
+	scatter, degrees := totalVariance(sum)
+	return math.Sqrt(scatter), degrees
+}
+
+// totalVariance estimates the variance of the sum of all residuals, by Geyer's initial monotone
 // sequence over the batches. They are centred on the mean of all chains, so chains that stay apart
 // look correlated at every lag, and the estimate becomes that from the spread between them.
-func totalVariance(chains [][]sim.Batch, mean float64) (estimate float64, degrees uint64) {
+func totalVariance(chains [][]float64) (estimate float64, degrees uint64) {
 	length := len(chains[0])
 	covariance := func(lag int) (sum float64) {
 		for _, batches := range chains {
 			for i := lag; i < length; i++ {
-				a, b := batches[i], batches[i-lag]
-				sum += float64((a.Sum - float64(a.Count*mean)) * (b.Sum - float64(b.Count*mean)))
+				sum += float64(batches[i] * batches[i-lag])
 			}
 		}
 		return sum
