@@ -91,11 +91,21 @@ func (n *Node) runStages(ctx context.Context, request lead.Request, options Opti
 		return nil, errors.New("--detach is not for studies or chains, since their submitter starts each stage")
 	}
 	w := n.newWalk(request)
-	w.take = n.leads.Run
+	cancelled := false
+	w.take = func(ctx context.Context, stage lead.Request) (*lead.Outcome, error) {
+		// A short stage ends before it looks.
+		if cancelled = w.outcome != nil && request.Journal.Cancelled(); cancelled {
+			return nil, errHalted
+		}
+		return n.leads.Run(ctx, stage)
+	}
 	end := n.leads.Walk(request.Job.ID, request.Journal)
 	if err := w.toEnd(ctx); err != nil {
 		end(store.Failed)
 		return nil, err
+	}
+	if cancelled {
+		w.outcome.State = store.Cancelled
 	}
 	end(w.outcome.State)
 	result := w.result()

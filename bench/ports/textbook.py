@@ -26,7 +26,8 @@ def bandit(module: dict[str, Any]) -> Model:
         for _ in range(rounds):
             arm, best = 0, -1.0
             for k in range(4):
-                if (belief := rng.beta(wins[k], losses[k])) > best:
+                belief = rng.beta(wins[k], losses[k])
+                if belief > best:
                     arm, best = k, belief
             if rng.random() < payout[arm]:
                 wins[arm] += 1

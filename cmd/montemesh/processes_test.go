@@ -198,6 +198,31 @@ func TestADetachedJobIsListedAndCancelled(t *testing.T) {
 	}
 }
 
+func TestAStudyOfShortStagesIsListedAndCancelled(t *testing.T) {
+	t.Parallel()
+	home, model := t.TempDir(), filepath.Join(t.TempDir(), "long.py")
+	source := "def step(rng, k): return sum(rng.random() for _ in range(100))\n" +
+		"def study(run):\n    for k in range(9999): run(step, 100_000, k=k)\n    return run(step, 1, k=0)\n"
+	if err := os.WriteFile(model, []byte(source), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	run := start(t, home, "run", model, "--threads", "1")
+	job := next[node.Result](run, "job").Job
+	next[any](run, "checkpoint")
+	listedAs := func(state string) {
+		t.Helper()
+		if jobs := listJobs(t, home); len(jobs) != 1 || jobs[0].Job != job || jobs[0].State != state {
+			t.Errorf("got %+v, want %s", jobs, state)
+		}
+	}
+	listedAs("running")
+	finish[any](start(t, home, "cancel", job), "cancelled")
+	if result := next[outcome](run, "result"); result.Status != node.Cancelled || run.wait() != 3 {
+		t.Errorf("status %d, with %+v", run.wait(), result.Result)
+	}
+	listedAs("cancelled")
+}
+
 func TestNoChildOutlivesAKilledTestnet(t *testing.T) {
 	t.Parallel()
 	up := start(t, t.TempDir(), "testnet", "up", "--peers", "2", "--processes")

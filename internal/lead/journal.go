@@ -77,6 +77,9 @@ func (j *Journal) Leading() bool {
 // SetPaused stops or goes on handing out packets, while this node leads.
 func (j *Journal) SetPaused(paused bool) { j.paused.Store(paused) }
 
+// Cancelled reports whether the submitter has ended the run.
+func (j *Journal) Cancelled() bool { return j.cancelled.Load() }
+
 // Paused reports what SetPaused was last told.
 func (j *Journal) Paused() bool { return j.paused.Load() }
 
