@@ -108,7 +108,16 @@ func (e avx2Emitter) emitPairs(a *action) {
 	}
 	pairs := e.define(a.result)
 	e.asm.Vector(x86.VMOVUPD, x86.XMM, pairs, 0, jit.Word(tableReg, x86.AX, 0))
-	e.asm.Vector(x86.VINSERTF128, x86.YMM, pairs, pairs, jit.Word(tableReg, x86.BX, 0), 1)
+	// VINSERTF128 would take a multiplier's turn.
+	upper := e.temporary(a)
+	e.asm.Vector(x86.VBROADCASTF128, x86.YMM, upper, 0, jit.Word(tableReg, x86.BX, 0))
+	e.asm.Vector(x86.VPBLENDD, x86.YMM, pairs, pairs, jit.R(upper), 0xF0)
+}
+
+// temporary returns a free register, once the action's result has its own.
+func (e avx2Emitter) temporary(a *action) jit.Reg {
+	e.operands = append(slices.Clip(e.operands), a.result)
+	return e.free()
 }
 
 // arenaWords returns the places in the arena that the four indices name.
@@ -123,8 +132,7 @@ func (e avx2Emitter) arenaWords(indices *vector) (words [4]jit.Operand) {
 // emitGather blends four broadcasts, which is faster than the gather instruction on many CPUs.
 func (e avx2Emitter) emitGather(a *action) {
 	words, result := e.arenaWords(a.args[0]), e.define(a.result)
-	e.operands = append(slices.Clip(e.operands), a.result)
-	temporary := e.free()
+	temporary := e.temporary(a)
 	e.asm.Vector(x86.VBROADCASTSD, x86.YMM, result, 0, words[0])
 	for lane := 1; lane < 4; lane++ {
 		e.asm.Vector(x86.VBROADCASTSD, x86.YMM, temporary, 0, words[lane])

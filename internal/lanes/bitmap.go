@@ -38,17 +38,16 @@ func (b bitmap) list(space *laneList, count int) []uint16 {
 	return space[:count]
 }
 
+// listFew branches only for a word with several lanes.
 func (b bitmap) listFew(space *laneList) {
-	n := uint(0)
+	n := uint64(0)
 	for i, word := range b {
 		base := uint16(i * 64)
-		for more := true; more; more = word != 0 {
-			to := space[n:][:4]
-			n += uint(min(bits.OnesCount64(word), 4))
-			to[0], word = base+lowestBit(word), word&(word-1)
-			to[1], word = base+lowestBit(word), word&(word-1)
-			to[2], word = base+lowestBit(word), word&(word-1)
-			to[3], word = base+lowestBit(word), word&(word-1)
+		space[n%Width] = base + lowestBit(word)
+		n += (word | -word) >> 63
+		for word &= word - 1; word != 0; word &= word - 1 {
+			space[n%Width] = base + lowestBit(word)
+			n++
 		}
 	}
 }

@@ -42,6 +42,7 @@ type action struct {
 	after   *vector // the result of the access to memory that must come first
 	unit    unit
 	latency int
+	cycle   int // in which it is scheduled
 }
 
 func (e *emitter) emitKernel(ahead, rest []*instruction, buffered int) {
@@ -75,7 +76,7 @@ func (e *emitter) emitKernel(ahead, rest []*instruction, buffered int) {
 
 func (e *emitter) emitPass(code []*instruction) {
 	e.table, e.lastRow = nil, jit.Operand{}
-	actions := schedule(e.target.traits().processor, e.unroll(code))
+	actions := arrange(e.target.traits().processor, e.unroll(code))
 	for now, a := range actions {
 		for _, v := range a.args {
 			v.uses = append(v.uses, now)

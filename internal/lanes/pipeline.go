@@ -1,6 +1,7 @@
 package lanes
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -47,3 +48,32 @@ func weave(ahead, rest []*instruction) []*instruction {
 	}
 	return append(woven, rest[taken:]...)
 }
+
+// arrange orders a pass's actions. Given many blocks, the scheduler would hurry through them and leave
+// the rest's long chains to run alone. Then each part is scheduled apart, and stretched over the whole pass.
+func arrange(p processor, actions []*action) []*action {
+	var ahead, rest []*action
+	for _, a := range actions {
+		if a.ahead {
+			ahead = append(ahead, a)
+		} else {
+			rest = append(rest, a)
+		}
+	}
+	if len(ahead) <= 2*p.lookAhead || len(rest) == 0 {
+		return schedule(p, actions)
+	}
+	p.liveBudget /= 2
+	ahead, rest = schedule(p, ahead), schedule(p, rest)
+	aheadEnd, restEnd := ahead[len(ahead)-1].result.readyAt+handoverCycles, rest[len(rest)-1].result.readyAt
+	stretched := func(a *action) int {
+		if a.ahead {
+			return a.cycle * restEnd
+		}
+		return a.cycle * aheadEnd
+	}
+	return slices.SortedStableFunc(slices.Values(append(ahead, rest...)), func(a, b *action) int { return cmp.Compare(stretched(a), stretched(b)) })
+}
+
+// handoverCycles is how long before its end a pass should have made the blocks for the next.
+const handoverCycles = 20

@@ -95,7 +95,7 @@ func (s *scheduler) issueReady(last unit) {
 		for _, v := range a.args {
 			v.readers--
 		}
-		a.result.readyAt = s.cycle + a.latency
+		a.cycle, a.result.readyAt = s.cycle, s.cycle+a.latency
 		s.live += growth
 		if s.free[a.unit]--; a.unit != storer {
 			s.issued++

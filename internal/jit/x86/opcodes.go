@@ -13,39 +13,40 @@ const (
 
 // Vector instructions, named as in the manuals.
 const (
-	VMOVUPD      = prefix66 | space0F | 0x10
-	VMOVUPDStore = prefix66 | space0F | 0x11
-	VMOVMSKPD    = prefix66 | space0F | 0x50
-	VSQRTPD      = prefix66 | space0F | 0x51
-	VADDPD       = prefix66 | space0F | 0x58
-	VMULPD       = prefix66 | space0F | 0x59
-	VSUBPD       = prefix66 | space0F | 0x5C
-	VMINPD       = prefix66 | space0F | 0x5D
-	VDIVPD       = prefix66 | space0F | 0x5E
-	VMAXPD       = prefix66 | space0F | 0x5F
-	VPUNPCKLQDQ  = prefix66 | space0F | 0x6C
-	VPUNPCKHQDQ  = prefix66 | space0F | 0x6D
-	VPSHIFTQ     = prefix66 | space0F | 0x73 // by a constant; reg is VectorRight or VectorLeft
-	VCMPPD       = prefix66 | space0F | 0xC2
-	VPADDQ       = prefix66 | space0F | 0xD4
-	VPAND        = prefix66 | space0F | 0xDB
-	VPANDN       = prefix66 | space0F | 0xDF
-	VPOR         = prefix66 | space0F | 0xEB
-	VPXOR        = prefix66 | space0F | 0xEF
-	VPMULUDQ     = prefix66 | space0F | 0xF4
-	VPSUBQ       = prefix66 | space0F | 0xFB
-	VPCMPEQQ     = prefix66 | space0F38 | 0x29
-	VPCMPGTQ     = prefix66 | space0F38 | 0x37
-	VAESENC      = prefix66 | space0F38 | 0xDC
-	VAESENCLAST  = prefix66 | space0F38 | 0xDD
-	VBROADCASTSD = prefix66 | space0F38 | 0x19
-	VPBLENDD     = prefix66 | space0F3A | 0x02
-	VROUNDPD     = prefix66 | space0F3A | 0x09
-	VINSERTF128  = prefix66 | space0F3A | 0x18
-	VEXTRACTF128 = prefix66 | space0F3A | 0x19
-	VBLENDVPD    = prefix66 | space0F3A | 0x4B
-	VPSRLVQ      = prefix66 | space0F38 | 0x45 | wide
-	VPSLLVQ      = prefix66 | space0F38 | 0x47 | wide
+	VMOVUPD        = prefix66 | space0F | 0x10
+	VMOVUPDStore   = prefix66 | space0F | 0x11
+	VMOVMSKPD      = prefix66 | space0F | 0x50
+	VSQRTPD        = prefix66 | space0F | 0x51
+	VADDPD         = prefix66 | space0F | 0x58
+	VMULPD         = prefix66 | space0F | 0x59
+	VSUBPD         = prefix66 | space0F | 0x5C
+	VMINPD         = prefix66 | space0F | 0x5D
+	VDIVPD         = prefix66 | space0F | 0x5E
+	VMAXPD         = prefix66 | space0F | 0x5F
+	VPUNPCKLQDQ    = prefix66 | space0F | 0x6C
+	VPUNPCKHQDQ    = prefix66 | space0F | 0x6D
+	VPSHIFTQ       = prefix66 | space0F | 0x73 // by a constant; reg is VectorRight or VectorLeft
+	VCMPPD         = prefix66 | space0F | 0xC2
+	VPADDQ         = prefix66 | space0F | 0xD4
+	VPAND          = prefix66 | space0F | 0xDB
+	VPANDN         = prefix66 | space0F | 0xDF
+	VPOR           = prefix66 | space0F | 0xEB
+	VPXOR          = prefix66 | space0F | 0xEF
+	VPMULUDQ       = prefix66 | space0F | 0xF4
+	VPSUBQ         = prefix66 | space0F | 0xFB
+	VPCMPEQQ       = prefix66 | space0F38 | 0x29
+	VPCMPGTQ       = prefix66 | space0F38 | 0x37
+	VAESENC        = prefix66 | space0F38 | 0xDC
+	VAESENCLAST    = prefix66 | space0F38 | 0xDD
+	VBROADCASTSD   = prefix66 | space0F38 | 0x19
+	VBROADCASTF128 = prefix66 | space0F38 | 0x1A
+	VPBLENDD       = prefix66 | space0F3A | 0x02
+	VROUNDPD       = prefix66 | space0F3A | 0x09
+	VINSERTF128    = prefix66 | space0F3A | 0x18
+	VEXTRACTF128   = prefix66 | space0F3A | 0x19
+	VBLENDVPD      = prefix66 | space0F3A | 0x4B
+	VPSRLVQ        = prefix66 | space0F38 | 0x45 | wide
+	VPSLLVQ        = prefix66 | space0F38 | 0x47 | wide
 )
 
 // Instructions on the lowest lane, and between vector and general registers.
