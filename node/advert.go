@@ -10,10 +10,10 @@ import (
 
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/dagcbor"
+	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/match"
 	"github.com/montemesh/montemesh/internal/member"
-	"github.com/montemesh/montemesh/internal/policy"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/trust"
 	"github.com/montemesh/montemesh/protocol"
@@ -23,7 +23,7 @@ import (
 func (n *Node) advert(tags []string) ([]byte, error) {
 	advert := protocol.Advert{
 		Numerics: job.Numerics, Volunteer: n.config.Volunteer, Pool: n.config.Pool,
-		Cores: runtime.NumCPU(), Memory: math.Round(float64(policy.TotalMemory())/(1<<30)*10) / 10,
+		Cores: runtime.NumCPU(), Memory: math.Round(float64(home.TotalMemory())/(1<<30)*10) / 10,
 		OS: runtime.GOOS, Arch: runtime.GOARCH, ISA: n.isa,
 	}
 	var err error

@@ -18,6 +18,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/policy"
 	"github.com/montemesh/montemesh/testnet"
 )
@@ -50,7 +51,7 @@ func commands() []*cli.Command {
 }
 
 func main() {
-	policy.LimitMemory(policy.TotalMemory())
+	policy.LimitMemory(home.TotalMemory())
 	testnet.Main()
 	os.Exit(execute(untilSignal(), os.Args[1:], newConsole(os.Stdout, os.Stderr)))
 }

@@ -16,9 +16,6 @@ import (
 // tick is how often the machine is looked at. It leaves most of a second for handing packets back.
 const tick = 400 * time.Millisecond
 
-// minMemory is the least cap under which a node can do any work.
-const minMemory home.Size = 32 << 20
-
 // A Governor applies the owner's policy to one volunteer.
 type Governor struct {
 	home     *home.Home
@@ -41,15 +38,23 @@ type machine struct {
 // Start puts this whole process at low priority and under the memory cap, for good, and returns
 // the governor of a volunteer that would like so many threads.
 func Start(h *home.Home, settings home.VolunteerSettings, threads int, events event.Sink) (*Governor, error) {
-	settings.Memory = cmp.Or(settings.Memory, max(TotalMemory()/2, minMemory))
-	if settings.Memory < minMemory {
-		return nil, fmt.Errorf("a memory cap of %s is too small: a node needs at least %s", settings.Memory, minMemory)
+	settings.Memory = settings.MemoryCap()
+	if settings.Memory < home.MinMemory {
+		return nil, fmt.Errorf("a memory cap of %s is too small: a node needs at least %s", settings.Memory, home.MinMemory)
 	}
 	LimitMemory(settings.Memory)
 	if err := lowerPriority(); err != nil {
 		events(event.Warning{Text: "cannot lower this node's priority, so other programs may feel it: " + err.Error()})
 	}
 	return &Governor{home: h, settings: settings, threads: threads, machine: thisMachine(), events: events}, nil
+}
+
+// LimitMemory keeps this process under a size, or under an earlier and lower limit. A large sample
+// that would pass it is refused, and the collector works harder near it.
+func LimitMemory(size home.Size) {
+	if size > 0 { // a system may not say how much it has
+		debug.SetMemoryLimit(min(debug.SetMemoryLimit(-1), int64(size)/10*9))
+	}
 }
 
 // Cap returns how many threads compute when nothing holds them back.

@@ -5,13 +5,11 @@
 package trust
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/ipfs/go-cid"
-	"github.com/pbnjay/memory"
 
 	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/job"
@@ -107,7 +105,7 @@ func (l *List) site() sim.Site {
 	p := settings.Programs
 	return sim.Site{
 		Home: l.home.Dir(), Scratch: p.Scratch, Read: p.Read, Unconfined: p.Unconfined, Disk: int64(p.Disk),
-		Memory: int64(cmp.Or(settings.Volunteer.Memory, home.Size(memory.TotalMemory()/2))),
+		Memory: int64(settings.Volunteer.MemoryCap()),
 		Tools:  map[string]string{"python": p.Python, "r": p.R, "cc": p.CC, "fortran": p.Fortran},
 	}
 }
