@@ -57,6 +57,9 @@ type Host struct {
 func (h *Host) Site(j *job.Named, submission *board.Submission, lead *mesh.Peer) sim.Site {
 	site := h.Trust.Site(j, submission.Signer(j))
 	site.Builds = h.Builds.For(submission, lead)
+	if j.Series[0].Model.IsNative() && (lead != nil || !site.Own) {
+		site.Memory /= int64(max(h.Machine.Threads(), 1)) // the owner's cap is for all of them together
+	}
 	return site
 }
 

@@ -113,7 +113,9 @@ func (g *Graph) fuseExactProduct(product, addend *Value) *Value {
 
 // simplifyComparison compares a uniform's x with the constant moved up by 1, rounded so as to keep the answer.
 func (g *Graph) simplifyComparison(op Op, a, b *Value) *Value {
-	moved := func(c *Value, round func(float64) float64) *Value { return g.Float(1 + float64(round(c.Float()*0x1p52)/0x1p52)) }
+	moved := func(c *Value, round func(float64) float64) *Value {
+		return g.Float(1 + float64(round(c.Float()*0x1p52)/0x1p52))
+	}
 	up, down := math.Ceil, math.Floor
 	if op == FLessEq {
 		up, down = down, up

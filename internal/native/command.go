@@ -27,7 +27,7 @@ const (
 type Commands struct{}
 
 // Check implements [sim.Kind].
-func (Commands) Check(site sim.Site, series job.Series) error { return check(site, series) }
+func (Commands) Check(site sim.Site, series job.Series) error { return canRun(site, series) }
 
 // Open implements [sim.Kind].
 func (Commands) Open(ctx context.Context, site sim.Site, series job.Series) (sim.Sampler, error) {

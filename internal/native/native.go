@@ -36,7 +36,7 @@ const copiedBytes = 1 << 20
 type Workers struct{}
 
 // Check implements [sim.Kind].
-func (Workers) Check(site sim.Site, series job.Series) error { return check(site, series) }
+func (Workers) Check(site sim.Site, series job.Series) error { return canRun(site, series) }
 
 // Open implements [sim.Kind].
 func (Workers) Open(ctx context.Context, site sim.Site, series job.Series) (sim.Sampler, error) {
@@ -47,7 +47,7 @@ func (Workers) Open(ctx context.Context, site sim.Site, series job.Series) (sim.
 	return startWorker(ctx, box, series, sandbox.Command{Args: append([]string{path}, series.Model.Program.Command[1:]...)})
 }
 
-func check(site sim.Site, series job.Series) error {
+func canRun(site sim.Site, series job.Series) error {
 	model := series.Model
 	switch err := sandbox.Check(site); {
 	case err != nil:

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -13,14 +14,14 @@ import (
 // A reader finds a command's outputs in what it wrote. It never guesses between numbers.
 type reader struct {
 	names  []string
-	labels []*regexp.Regexp
+	labels []*regexp.Regexp // each gives any words before its name, and the value
 }
 
 func newReader(names []string) reader {
 	r := reader{names: names}
 	for _, name := range names {
 		label := regexp.QuoteMeta(strings.ToValidUTF8(name, ""))
-		r.labels = append(r.labels, regexp.MustCompile(`(?im)(?:^|[,;{]|[\d.][ \t]|[ \t]{2}|\t)[ \t]*"?`+label+`"?[ \t]*[=:][ \t]*([^\s;}]*[^\s;},])`))
+		r.labels = append(r.labels, regexp.MustCompile(`(?im)(?:^|[^\pL\d_])((?:\pL+ )*)"?`+label+`"?[ \t]*[=:][ \t]*([^\s;,}]+(?:,\d+)?)`))
 	}
 	return r
 }
@@ -46,13 +47,18 @@ func (r reader) read(text string, outputs []float64) error {
 }
 
 // labelled returns what follows the last "name =" or "name:" of each output, if they all have one.
+// A longer label, like "final name", will do if it is the only one that ends so.
 func (r reader) labelled(text string) (words []string) {
 	for _, label := range r.labels {
-		found := label.FindAllStringSubmatch(text, -1)
-		if found == nil {
+		last, qualifier := map[string]string{}, ""
+		for _, found := range label.FindAllStringSubmatch(text, -1) {
+			qualifier = strings.ToLower(found[1])
+			last[qualifier] = found[2]
+		}
+		if last[""] == "" && len(last) != 1 {
 			return nil
 		}
-		words = append(words, found[len(found)-1][1])
+		words = append(words, cmp.Or(last[""], last[qualifier]))
 	}
 	return words
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/montemesh/montemesh/internal/home"
 )
 
-// Each system's file supplies lowerPriority, ownCPU, mayRunOn, runnable, onBattery and sinceInput.
+// Each system's file supplies lowerPriority, ownCPU, programsSystemTime, mayRunOn, runnable, onBattery and sinceInput.
 
 // typingPause is how long after the last input someone still counts as typing.
 const typingPause = time.Minute
@@ -62,6 +62,7 @@ func (m *loadMeter) read() (load, bool) {
 	}
 	now := cpuTotals{at: time.Now()}
 	now.ownUser, now.ownSystem = ownCPU()
+	now.ownSystem += programsSystemTime()
 	allowed := mayRunOn()
 	for _, t := range times {
 		if allowed(t.CPU) {

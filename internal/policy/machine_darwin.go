@@ -30,3 +30,5 @@ func sinceInput() (time.Duration, bool) {
 	quiet, err := time.ParseDuration(string(match[1]) + "ns")
 	return quiet, err == nil
 }
+
+func programsSystemTime() float64 { return 0 }

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -51,6 +52,31 @@ func mayRunOn() func(cpu string) bool {
 		number, _ := strconv.Atoi(strings.TrimPrefix(cpu, "cpu"))
 		return unknown || granted.IsSet(number)
 	}
+}
+
+// programsSystemTime returns the seconds that the kernel has spent for this process's descendants. It
+// does not count as low in priority, so a node would otherwise give way to its own native programs.
+func programsSystemTime() float64 {
+	var ended unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_CHILDREN, &ended) // fails only on bad arguments
+	return time.Duration(ended.Stime.Nano()).Seconds() + systemTimeBelow("self")
+}
+
+func systemTimeBelow(process string) (seconds float64) {
+	const ownField, endedField, ticksPerSecond = 12, 14, 100 // counted from the end of the name
+	lists, _ := filepath.Glob("/proc/" + process + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list) // processes come and go
+		for child := range strings.FieldsSeq(string(children)) {
+			stat, _ := os.ReadFile("/proc/" + child + "/stat")
+			if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > endedField {
+				own, _ := strconv.ParseFloat(fields[ownField], 64)
+				ended, _ := strconv.ParseFloat(fields[endedField], 64)
+				seconds += (own+ended)/ticksPerSecond + systemTimeBelow(child)
+			}
+		}
+	}
+	return seconds
 }
 
 // runnable returns how many threads are running or waiting to, apart from the caller.

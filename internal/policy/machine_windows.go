@@ -47,3 +47,5 @@ func sinceInput() (time.Duration, bool) {
 	now := uint32(windows.DurationSinceBoot().Milliseconds())
 	return time.Duration(now-info.tick) * time.Millisecond, ok != 0
 }
+
+func programsSystemTime() float64 { return 0 }

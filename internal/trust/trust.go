@@ -7,6 +7,8 @@ package trust
 import (
 	"errors"
 	"fmt"
+	"math"
+	"runtime/debug"
 	"slices"
 
 	"github.com/ipfs/go-cid"
@@ -103,9 +105,13 @@ func (l *List) OwnSite() sim.Site {
 func (l *List) site() sim.Site {
 	settings := l.home.Settings()
 	p := settings.Programs
+	limit := int64(settings.Volunteer.MemoryCap())
+	if governed := debug.SetMemoryLimit(-1); governed < math.MaxInt64 { // a volunteer's, which a flag may have set
+		limit = governed
+	}
 	return sim.Site{
 		Home: l.home.Dir(), Scratch: p.Scratch, Read: p.Read, Unconfined: p.Unconfined, Disk: int64(p.Disk),
-		Memory: int64(settings.Volunteer.MemoryCap()),
+		Memory: limit,
 		Tools:  map[string]string{"python": p.Python, "r": p.R, "cc": p.CC, "fortran": p.Fortran},
 	}
 }
