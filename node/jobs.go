@@ -44,7 +44,9 @@ func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 	if j.Quorum, err = request.quorum(); err != nil {
 		return nil, err
 	}
-	if err := compute.Describe(ctx, n.host.OwnSite(), &j); err != nil {
+	site := n.host.OwnSite()
+	site.Alone = n.link == nil
+	if err := compute.Describe(ctx, site, &j); err != nil {
 		return nil, err
 	}
 	if err := request.addStatistics(&j); err != nil {
@@ -114,7 +116,7 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 	}
 	defer n.leads.Publish(named.ID, options.journal)()
 	if named.Collects() {
-		request.Folder = cmp.Or(options.Folder, collect.DefaultPath(named))
+		request.Folder = n.folderOf(named, options, found)
 	} else if options.Folder != "" {
 		return nil, errors.New("--into is for a job that has --collect")
 	}
@@ -123,7 +125,11 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 	}
 	outcome, err := n.leads.Run(ctx, request)
 	if err != nil && outcome != nil {
-		return nil, jobError(outcome, err)
+		failed := jobError(outcome, err)
+		if id, err := cid.Decode(failed.Job); err == nil && found == nil && named.Series[0].Model.IsNative() {
+			_ = n.host.Trust.SetJob(id, true) // it may be a series; without this, replay asks for trust
+		}
+		return nil, failed
 	} else if err != nil {
 		return nil, err
 	}
@@ -134,6 +140,14 @@ func (n *Node) run(ctx context.Context, j job.Job, options Options, found *lead.
 		return nil, err
 	}
 	return result, nil
+}
+
+// folderOf returns where a job's files go: where the options say, or else where they went before.
+func (n *Node) folderOf(j *job.Named, options Options, found *lead.Found) string {
+	if options.Folder == "" && found != nil {
+		options.Folder = n.store.Folder(found.Job.ID)
+	}
+	return cmp.Or(options.Folder, collect.DefaultPath(j))
 }
 
 // terms returns the options, with the earlier terms in place of those left out.

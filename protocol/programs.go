@@ -12,7 +12,7 @@ type (
 	// ahead of the next packet that has the sample.
 	Parked struct {
 		Position uint64
-		State    []byte
+		State    []byte // empty if it is too large to send
 	}
 
 	// A Piece is the next block of one of a sample's output files. They go ahead of its report.

@@ -63,7 +63,9 @@ func writeFormats(t *testing.T, folder string) {
 	check(t, os.Mkdir(folder, 0o777))
 	home, want := t.TempDir(), stored{Home: map[string]string{}, Checkpoint: digestAlone(t, pacedJob)}
 	finish[any](start(t, home, "swarm", "join", pacedSwarm(t).Invite, "--name", "fixture", "--listen", "127.0.0.1:0"), "joined")
-	export := func(id, name string) { finish[any](start(t, home, "export", id, filepath.Join(folder, name)), "exported") }
+	export := func(id, name string) {
+		finish[any](start(t, home, "export", id, filepath.Join(folder, name)), "exported")
+	}
 
 	run := startRun(t, home, pacedJob, "--threads", "0")
 	nextCheckpointWithWork(run)

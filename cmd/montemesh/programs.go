@@ -120,6 +120,13 @@ func completeProgram(c *cli.Context, request *node.Request) error {
 	if err := files.AddTo(request.Series); err != nil {
 		return err
 	}
+	for _, word := range p.Command[min(len(p.Command), 1):] {
+		info, err := os.Stat(filepath.Join(files.Folder, word))
+		if err == nil && info.Mode().IsRegular() && request.Series[0].Data[job.FilePrefix+path.Clean(word)] == nil {
+			con, _ := c.Context.Value(consoleKey{}).(*console)
+			con.notef("warning: the program starts in a folder of its own; if it reads %s, send that with --input", safe(word))
+		}
+	}
 	if p.Timeout = c.Duration("timeout"); c.IsSet("read") {
 		p.Results = filepath.ToSlash(filepath.Clean(c.String("read")))
 	}

@@ -128,11 +128,7 @@ func duration(c *cli.Context, name string) time.Duration {
 // withMember gives an action this home, ready to visit its swarm as a passing process.
 func withMember(action func(*cli.Context, *console, mesh.Config) error) cli.ActionFunc {
 	return withConsole(func(c *cli.Context, con *console) error {
-		dir, err := home.DefaultDir()
-		if err != nil {
-			return err
-		}
-		h, err := home.Open(dir)
+		h, err := openHome()
 		if err != nil {
 			return err
 		}
@@ -143,6 +139,14 @@ func withMember(action func(*cli.Context, *console, mesh.Config) error) cli.Acti
 		warn := func(text string) { con.notef("warning: %s", safe(text)) }
 		return action(c, con, mesh.Config{Home: h, Self: self, Via: c.StringSlice("via"), Transient: true, Warn: warn})
 	})
+}
+
+func openHome() (*home.Home, error) {
+	dir, err := home.DefaultDir()
+	if err != nil {
+		return nil, err
+	}
+	return home.Open(dir)
 }
 
 // explore connects to every member that it can, then calls f with why none was reached, if none was.

@@ -9,7 +9,6 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/urfave/cli/v2"
 
-	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/node"
 	"github.com/montemesh/montemesh/testnet"
 )
@@ -92,6 +91,9 @@ func runOnTestnet(c *cli.Context, con *console) error {
 			if err := copyHome(net.Lead(), job); err != nil {
 				con.notef("warning: the job was not copied to this home, so replay and verify will not find it: %v", err)
 			}
+			if request.Series[0].Model.IsNative() {
+				trustOwnJob(job, err)
+			}
 		}
 		return result, err
 	})
@@ -126,11 +128,7 @@ func testnetUpCommand() *cli.Command {
 
 // programSettings returns this home's [programs], which a testnet's nodes take over.
 func programSettings() ([]byte, error) {
-	dir, err := home.DefaultDir()
-	if err != nil {
-		return nil, err
-	}
-	h, err := home.Open(dir)
+	h, err := openHome()
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/trust"
+	"github.com/montemesh/montemesh/node"
 )
 
 func trustCommand() *cli.Command {
@@ -81,6 +83,24 @@ func changeAdminsList(c *cli.Context, con *console, cfg mesh.Config, id member.I
 		}
 		return c.Context.Err()
 	})
+}
+
+// trustOwnJob lets this home replay a program that its user ran on a testnet, by the CID of the job or
+// that which its failure names. If that cannot be noted, replay asks for it.
+func trustOwnJob(job string, failure error) {
+	h, err := openHome()
+	if err != nil {
+		return
+	}
+	names := []string{job}
+	if failed, ok := errors.AsType[*node.JobError](failure); ok {
+		names = append(names, failed.Job)
+	}
+	for _, name := range names {
+		if id, err := cid.Decode(name); err == nil {
+			_ = trust.Open(h, nil).SetJob(id, true)
+		}
+	}
 }
 
 func listTrust(_ *cli.Context, con *console, cfg mesh.Config) error {

@@ -99,7 +99,7 @@ func (s *Submission) Suits(peer mesh.Peer) error {
 	if theirs := match.AdvertOf(peer).Numerics; theirs != s.Numerics {
 		return fmt.Errorf("the job needs numerics version %d, and the node has version %d", s.Numerics, theirs)
 	}
-	if s.DataBytes != s.CodeBytes && !s.Terms.ShareData && peer.Member.ID != s.Submitter && (s.public || peer.Member.Role == member.Guest) {
+	if s.DataBytes != s.CodeBytes && !s.Terms.ShareData && s.IsStranger(peer) {
 		return errors.New("the job has data, which goes to guests and open swarms only with --share-data")
 	}
 	org := peer.Member.Organisation
@@ -107,6 +107,11 @@ func (s *Submission) Suits(peer mesh.Peer) error {
 		return &match.Unmet{Clause: "--org " + strings.Join(orgs, ","), Facts: fmt.Sprintf("org is %q", org)}
 	}
 	return s.conditions.require.Check(match.NodeOf(peer))
+}
+
+// IsStranger reports whether a peer is a guest, or in a swarm that anyone may join.
+func (s *Submission) IsStranger(peer mesh.Peer) bool {
+	return peer.Member.ID != s.Submitter && (s.public || peer.Member.Role == member.Guest)
 }
 
 // Allows says why a peer may not have the job's model and results, if it may not.

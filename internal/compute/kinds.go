@@ -2,6 +2,7 @@ package compute
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/montemesh/montemesh/internal/job"
@@ -45,7 +46,10 @@ func Describe(ctx context.Context, site sim.Site, j *job.Job) error {
 	defer pool.Release()
 	described := *original
 	if pool.Check() == nil {
-		if described.Outputs, described.Defaults, err = pool.Describe(ctx); err != nil {
+		described.Outputs, described.Defaults, err = pool.Describe(ctx)
+		if _, mayBeLocal := errors.AsType[*sim.ProgramError](err); mayBeLocal && !site.Alone {
+			return fmt.Errorf("%w\nIf other nodes can run it, name its outputs with --outputs, and this machine need not", err)
+		} else if err != nil {
 			return err
 		}
 	}

@@ -22,6 +22,9 @@ import (
 // starts again if it moves.
 const maxParkedBytes = 1 << 30
 
+// maxParcels bounds those that one volunteer has begun and not ended.
+const maxParcels = 1 << 16
+
 // A Cargo carries what a native program's samples have besides their numbers: the states of those that
 // are unfinished, and the files of the others. It is a [sim.Courier] of positions for a volunteer's
 // threads. Goroutines may share it.
@@ -76,8 +79,15 @@ func (c *Cargo) drop(r ledger.Range) (dropped []byte) {
 // Park implements sim.Courier.
 func (c *Cargo) Park(position uint64, state []byte) {
 	if c.Above != nil {
-		c.Above(&protocol.Parked{Position: position, State: state})
+		c.Above(parkedOf(position, state))
 	}
+}
+
+func parkedOf(position uint64, state []byte) *protocol.Parked {
+	if len(state) > job.MaxStateBytes {
+		state = nil
+	}
+	return &protocol.Parked{Position: position, State: state}
 }
 
 // Unpark implements sim.Courier.
@@ -115,7 +125,7 @@ func (c *Cargo) Deliver(ctx context.Context, position uint64, files sim.Files) e
 type ownCourier struct{ *Crew }
 
 func (c ownCourier) Park(position uint64, state []byte) {
-	c.handle(func(time.Duration) { c.park(c.host.ID, &protocol.Parked{Position: position, State: state}) })
+	c.handle(func(time.Duration) { c.park(c.host.ID, parkedOf(position, state)) })
 }
 
 func (c ownCourier) Unpark(position uint64) []byte {
@@ -144,9 +154,15 @@ func (c *Crew) computes(worker string, position uint64) bool {
 }
 
 func (c *Crew) park(worker string, parked *protocol.Parked) {
-	if cargo := c.task.Cargo; cargo != nil && c.scheduler.Computes(worker, parked.Position) {
+	cargo := c.task.Cargo
+	if cargo == nil || !c.scheduler.Computes(worker, parked.Position) {
+		return
+	}
+	if cargo.Park(parked.Position, parked.State); len(parked.State) > 0 {
 		cargo.Keep(parked)
-		cargo.Park(parked.Position, parked.State)
+	} else {
+		sample := c.describe(ledger.Range{First: parked.Position, End: parked.Position + 1})
+		c.warn("%s loses its progress, since its restart files take over %d MiB when compressed", sample, job.MaxStateBytes>>20)
 	}
 }
 
@@ -163,7 +179,7 @@ func (c *Crew) sendParked(worker string, packet sched.Packet) {
 // volunteer sends no faster than they are written, and none pile up.
 func (c *Crew) takePiece(ctx context.Context, r *remote, piece *protocol.Piece) error {
 	cargo := c.task.Cargo
-	if cargo == nil || cargo.Files == nil || len(r.parcels) > sched.MaxThreads {
+	if cargo == nil || cargo.Files == nil || len(r.parcels) > maxParcels {
 		return &faultError{errors.New("it sent files that the job did not ask for")}
 	}
 	c.handle(func(now time.Duration) {

@@ -214,7 +214,9 @@ func (c *Crew) eventOf(r *remote, m protocol.Message) func(now time.Duration) er
 		}
 	case *protocol.Parked:
 		return func(time.Duration) error {
-			c.park(r.id, m)
+			if !c.task.Submission.IsStranger(r.peer) { // another machine's program would read it
+				c.park(r.id, m)
+			}
 			return nil
 		}
 	case *protocol.Capacity:

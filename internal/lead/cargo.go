@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/montemesh/montemesh/internal/collect"
 	"github.com/montemesh/montemesh/internal/crew"
@@ -21,6 +22,9 @@ func (r *run) openFolder(request Request) (err error) {
 	}
 	if r.folder, err = collect.Open(request.Folder, r.job); err != nil {
 		return fmt.Errorf("cannot collect the files: %w", err)
+	}
+	if path, err := filepath.Abs(request.Folder); err == nil {
+		_ = r.Store.SetFolder(r.job.ID, path) // without it, resume needs --into again
 	}
 	book, present := r.trusted.Book(), r.folder.Present()
 	if lost := book.Ledger.Remove(ledger.All, func(leaf ledger.Leaf) bool { return !present.Contains(leaf.Range) }); len(lost) > 0 {

@@ -150,7 +150,7 @@ func (c *command) evict(sample uint64, courier sim.Courier) {
 	if _, err := c.box.Wait(); err != nil {
 		return
 	}
-	if state, err := packRestart(c.box, c.model.Program); err == nil && state != nil && len(state) <= job.MaxStateBytes {
+	if state, err := packRestart(c.box, c.model.Program); err == nil && state != nil {
 		courier.Park(sample, state)
 	}
 }

@@ -55,8 +55,10 @@ func canRun(site sim.Site, series job.Series) error {
 	case len(model.Program.Command) == 0:
 		return fmt.Errorf("%s has no command", model.File)
 	case len(model.Program.Code) == 0:
-		_, err := installed(model.Program.Command[0])
-		return err
+		if _, err := installed(model.Program.Command[0]); err != nil {
+			return fmt.Errorf("%w; to send a file as the program, give its path, like ./%s", err, model.File)
+		}
+		return nil
 	case executableOf(model) != nil, len(model.Program.Sources) > 0 && site.Builds.Shared():
 		return nil
 	case len(model.Program.Sources) > 0:

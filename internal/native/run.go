@@ -68,7 +68,7 @@ func (r *run) canPack() bool { return r.packs && r.Courier != nil && r.Len() == 
 
 func (r *run) begin() error {
 	request := fmt.Sprintf("run %d %d\n", r.First, r.Len())
-	if r.Courier != nil {
+	if r.Courier != nil && r.model.Program.Kind == job.Worker {
 		if state := r.Courier.Unpark(r.First); state != nil {
 			request = fmt.Sprintf("unpack %d\n%s%s", len(state), state, request)
 		}

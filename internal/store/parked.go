@@ -30,3 +30,14 @@ func (s *Store) Parked(job cid.Cid) map[uint64][]byte {
 	}
 	return states
 }
+
+// SetFolder notes where a job's files were collected.
+func (s *Store) SetFolder(job cid.Cid, path string) error {
+	return s.home.Write("folders/"+job.String(), path)
+}
+
+// Folder returns what SetFolder noted, or "".
+func (s *Store) Folder(job cid.Cid) (path string) {
+	_ = s.home.Read("folders/"+job.String(), &path)
+	return path
+}
