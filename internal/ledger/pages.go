@@ -119,15 +119,6 @@ func Load(root cid.Cid, get func(cid.Cid) ([]byte, error)) (*Ledger, error) {
 	return l, nil
 }
 
-// Blocks returns the CIDs of a stored ledger's pages.
-func Blocks(root cid.Cid, get func(cid.Cid) ([]byte, error)) ([]cid.Cid, error) {
-	l, err := Load(root, get)
-	if err != nil {
-		return nil, err
-	}
-	return l.Blocks(), nil
-}
-
 func (l *Ledger) read(id cid.Cid, get func(cid.Cid) ([]byte, error), depth int) error {
 	data, err := get(id)
 	if err != nil {

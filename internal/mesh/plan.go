@@ -16,6 +16,10 @@ const (
 	eagerFor   = 10 * time.Minute
 	seedRetry  = 3 * time.Second
 	maxRetry   = time.Minute
+	// A member that has failed so many dials has probably gone for good. A node with enough
+	// neighbours then tries it seldom, or over the months it would do little else.
+	lostAfter = 60
+	lostRetry = time.Hour
 	// rest is how long a crowded peer is left alone.
 	rest = 10 * time.Minute
 )
@@ -47,6 +51,8 @@ func (e *entry) due(n need) time.Time {
 		wait = eagerRetry
 	case e.seed != "":
 		wait = seedRetry
+	case e.failures >= lostAfter && n.more == 0:
+		wait = lostRetry
 	}
 	due := e.tried.Add(wait)
 	if n.more <= 1 && e.resting.After(due) { // one short is no reason to go back
