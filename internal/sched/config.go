@@ -19,7 +19,7 @@ type Config struct {
 	Batch uint64
 	// Outputs, unless 0, is how many outputs every tally must have.
 	Outputs int
-	// Samples is the job's size. Only Packets needs it.
+	// Samples is the job's size, at each point.
 	Samples uint64
 	// Packets, unless 0, cuts Samples into that many equal packets, whatever the workers' speed.
 	Packets uint64

@@ -110,9 +110,7 @@ func (s *Scheduler) give(w *worker, share float64) {
 	p := s.shape(w, r)
 	if s.config.Packets == 0 && p.End < s.work.free[0].End {
 		// Ending on a whole grain spares this packet and the next a run of ever shorter parts.
-		if end := p.End &^ (p.Grain - 1); end > p.First {
-			p.End = end
-		}
+		p.End &^= min(p.Grain, 1<<(bits.Len64(p.Len())-1)) - 1
 	}
 	s.work.free.Remove(p.Range)
 	s.assign(w, p)
@@ -136,8 +134,8 @@ func (s *Scheduler) size(w *worker, share float64) uint64 {
 		size = min(share*min(cmp.Or(s.cost, cost)/cost, 2), max(float64(usual)/cost, batch))
 		size = max(size, float64(least)/cost) * width
 	}
-	// Fewer than Width would save no time, except that it leaves some for the other threads.
-	narrowest := min(float64(s.config.Width), max(share*float64(s.config.Factor), 1))
+	// Fewer would save little time, except that it leaves some for the other threads.
+	narrowest := min(float64(s.fullWidth(w, cost)), max(share*float64(s.config.Factor), 1))
 	return uint64(min(max(size, narrowest*width), ledger.Limit))
 }
 
@@ -145,13 +143,15 @@ func (s *Scheduler) size(w *worker, share float64) uint64 {
 func (s *Scheduler) shape(w *worker, r ledger.Range) Packet {
 	cost := s.costOf(w)
 	grain := r.Len()
-	if !w.Local || cost == 0 {
+	if !w.Local {
 		grain /= uint64(usualTime(w) / partTime)
+	} else if cost == 0 {
+		grain /= 2
 	}
 	if cost > 0 {
 		grain = max(grain, uint64(min(float64(s.config.Batch), float64(longPart)/cost)))
 	}
-	grain = max(grain, s.config.Width)
+	grain = max(grain, s.fullWidth(w, cost))
 	if s.relay != nil {
 		r, grain = s.relay.fit(r, grain)
 	}
@@ -161,6 +161,20 @@ func (s *Scheduler) shape(w *worker, r ledger.Range) Packet {
 		p.Step = min(s.config.Width, p.Grain)
 	}
 	return p
+}
+
+// fullWidth is how many long samples should run side by side, which is twice as fast as Width of
+// them. That must leave a remote worker enough parts for a replay of one to cost little.
+func (s *Scheduler) fullWidth(w *worker, cost float64) uint64 {
+	const vectors, auditableParts = 8, 128
+	if cost == 0 || s.config.Width == 1 {
+		return s.config.Width
+	}
+	width := min(vectors*s.config.Width, uint64(float64(batchTime)/cost))
+	if !w.Local {
+		width = min(width, s.config.Samples/auditableParts/uint64(len(s.order)))
+	}
+	return max(width, s.config.Width)
 }
 
 func (s *Scheduler) assign(w *worker, offer Packet) *packet {
