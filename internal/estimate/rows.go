@@ -25,6 +25,7 @@ func Rows(report job.Report, p Point) (rows []event.Row, warnings []string) {
 			warnings = append(warnings, name+": "+s.Doubt)
 		}
 	}
+	defer func() { warnings = abridge(warnings) }()
 	summaries := p.Summaries()
 	for output, s := range summaries {
 		add(p.Outputs[output], s)
