@@ -35,6 +35,7 @@ type rebuilder struct {
 	copies    []*Value
 	arrivals  map[*Block]*arrivals
 	loops     map[*Block]rebuiltLoop
+	excused   *arrivals // nil unless checks are to skip the sample
 }
 
 // arrivals are the edges that reach a block, with the values of its used parameters.
@@ -51,10 +52,21 @@ type rebuiltLoop struct {
 // Rewrite is one pass of Optimize. If replace is not nil, it may return a value of the new graph
 // to stand for the old program's v, whose arguments have become args.
 func Rewrite(p *Program, replace func(g *Graph, v *Value, args []*Value) *Value) *Program {
+	r := newRebuilder(p)
+	return r.Finish(r.rebuild(p, replace))
+}
+
+func newRebuilder(p *Program) *rebuilder {
 	r := &rebuilder{
 		Builder: NewBuilder(uint64(p.MaxSteps)), placement: Place(p), copies: make([]*Value, len(p.Values)),
 		arrivals: map[*Block]*arrivals{}, loops: map[*Block]rebuiltLoop{},
 	}
+	r.known = make(map[identity]*Value, len(p.Values)/2)
+	return r
+}
+
+// rebuild ends in the copy of p's last block, and returns the outputs.
+func (r *rebuilder) rebuild(p *Program, replace func(g *Graph, v *Value, args []*Value) *Value) []*Value {
 	var last *Block
 	var outputs []*Value
 	for _, block := range p.Blocks {
@@ -71,7 +83,7 @@ func Rewrite(p *Program, replace func(g *Graph, v *Value, args []*Value) *Value)
 		}
 	}
 	r.current = last
-	return r.Finish(outputs)
+	return outputs
 }
 
 func (r *rebuilder) compute(v *Value, replace func(*Graph, *Value, []*Value) *Value) *Value {
@@ -91,9 +103,17 @@ func (r *rebuilder) compute(v *Value, replace func(*Graph, *Value, []*Value) *Va
 
 func (r *rebuilder) affect(effect Effect) bool {
 	if effect.Kind <= Limit {
-		r.check(effect.Kind, r.copy(effect.Value), effect.Site)
+		r.fail(effect.Kind, r.copy(effect.Value), effect.Site)
 	}
 	return r.Reachable()
+}
+
+func (r *rebuilder) fail(kind EffectKind, failed *Value, site Site) {
+	if kind == Check && r.excused != nil {
+		r.excuse(failed)
+	} else {
+		r.check(kind, failed, site)
+	}
 }
 
 func (r *rebuilder) copy(v *Value) *Value {
@@ -161,7 +181,7 @@ func (r *rebuilder) leave(block *Block) {
 	cond := r.copy(block.Cond)
 	for i, taken := range []*Value{cond, r.Op(Not, cond)} {
 		if site, fails := certainFailure(block.Exits[i].To); fails {
-			if r.Check(taken, site); r.Reachable() {
+			if r.fail(Check, taken, site); r.Reachable() {
 				r.follow(block.Exits[1-i])
 			}
 			return

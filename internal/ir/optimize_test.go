@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/big"
 	"reflect"
+	"slices"
 	"testing"
 
 	"github.com/montemesh/montemesh/internal/ir"
@@ -71,5 +72,27 @@ func TestIntOperationsMatchBigIntegers(t *testing.T) {
 				t.Errorf("%d // %d and %% are %d and %d, want %v and %v", x, y, eval(ir.FloorDiv), eval(ir.FloorMod), floor, rest)
 			}
 		}
+	}
+}
+
+func TestALenientProgramSkipsJustTheSamplesThatFail(t *testing.T) {
+	key, skipped := rngstreams.NewKey(3, 0), 0
+	for seed := uint64(0); seed < 200; seed += 4 {
+		p := irtest.Program(seed)
+		if p.Last == nil {
+			continue
+		}
+		lenient := irtest.Interpret(ir.Optimize(ir.Lenient(p)), &key, 100)
+		for sample, strict := range irtest.Interpret(p, &key, 100) {
+			got := lenient[sample].Outputs
+			if strict.Outputs == nil && got != nil && math.IsNaN(got[0]) && math.IsNaN(got[1]) {
+				skipped++
+			} else if !slices.Equal(got, strict.Outputs) {
+				t.Errorf("program %d, sample %d: got %v, want %v", seed, sample, got, strict.Outputs)
+			}
+		}
+	}
+	if skipped == 0 {
+		t.Error("no sample failed")
 	}
 }

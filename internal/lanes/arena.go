@@ -13,10 +13,10 @@ import (
 
 const (
 	// MaxMemory is the most words of memory that a sample may have in lanes.
-	MaxMemory = 1 << 13
+	MaxMemory = 1 << 15
 	minSeats  = 256
-	// arenaWords is the size that an arena should keep to, for the cache's sake.
-	arenaWords = 1 << 19
+	// An arena should keep to arenaWords for the cache's sake, and gives up seats to keep to maxArenaWords.
+	arenaWords, maxArenaWords = 1 << 19, 1 << 21
 	// spareSeats follow the others in a row. The first is for the lanes that pad a frame.
 	spareSeats = 8
 )
@@ -25,7 +25,7 @@ const (
 // It must be called before Start if the program uses memory.
 func (m *Machine) SetMemory(words int) {
 	rows := 1 << bits.Len(uint(max(words, 1)-1))
-	m.seats = min(max(arenaWords/rows, minSeats), Width)
+	m.seats = min(max(arenaWords/rows, minSeats), Width, maxArenaWords/rows)
 	m.makeScratch(rows * (m.seats + spareSeats))
 	m.setUniform(lastAddress, uint64(rows-1))
 	m.setUniform(rowLength, uint64(m.seats+spareSeats))

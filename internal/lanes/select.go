@@ -58,7 +58,7 @@ type selector struct {
 func selectInstructions(t target, spec *kernelSpec, key *rngstreams.Key) []*instruction {
 	s := &selector{
 		target: t, spec: spec, key: key,
-		known: map[instruction]*instruction{}, results: map[*ir.Value]*instruction{},
+		known: make(map[instruction]*instruction, 2*len(spec.ops)), results: make(map[*ir.Value]*instruction, len(spec.ops)),
 	}
 	for _, v := range spec.ops {
 		s.results[v] = s.choose(v)

@@ -48,11 +48,14 @@ type Model struct {
 	classic func() ir.Sequence // nil for the default generator
 	stage   job.Stage
 	tallied job.Tallied
-	// Counting each lane's steps costs time. The quick program does not, and serves for as long as
-	// no sample can have reached its limit.
-	quick, counting func() (laneProgram, error)
+	// The lenient programs skip the samples that fail.
+	strict, lenient lanePrograms
 	scalar          func() (*scalar.Program, error)
 }
+
+// Counting each lane's steps costs time. The quick program does not, and serves for as long as no
+// sample can have reached its limit.
+type lanePrograms struct{ quick, counting func() (laneProgram, error) }
 
 // A laneProgram may make so many passes in one Run.
 type laneProgram struct {
@@ -106,11 +109,16 @@ func newModel(file string, source *python.Model, key rngstreams.Key, isa string)
 		program, err := lanes.Compile(optimized, &key, isa)
 		return laneProgram{program, passes}, err
 	}
+	both := func(program func() *ir.Program) lanePrograms {
+		return lanePrograms{
+			quick:    guarded(func() (laneProgram, error) { return inLanes(ir.Unlimited(program())) }),
+			counting: guarded(func() (laneProgram, error) { return inLanes(ir.Optimize(program()), math.MaxInt64) }),
+		}
+	}
 	return &Model{
 		file: file, source: source, key: &key,
-		quick:    guarded(func() (laneProgram, error) { return inLanes(ir.Unlimited(p)) }),
-		counting: guarded(func() (laneProgram, error) { return inLanes(ir.Optimize(p), math.MaxInt64) }),
-		scalar:   guarded(func() (*scalar.Program, error) { return scalar.Compile(ir.Optimize(p), &key, isa) }),
+		strict: both(func() *ir.Program { return p }), lenient: both(func() *ir.Program { return ir.Lenient(p) }),
+		scalar: guarded(func() (*scalar.Program, error) { return scalar.Compile(ir.Optimize(p), &key, isa) }),
 	}
 }
 

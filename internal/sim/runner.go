@@ -37,7 +37,7 @@ func (m *Model) NewRunner() Witnessed {
 }
 
 func (m *Model) newRunner() *runner {
-	r := &runner{model: m, narrow: narrow}
+	r := &runner{model: m, programs: &m.strict, narrow: narrow}
 	r.totals, r.joint = newTotals(m.tallied, len(m.Outputs()))
 	if m.source.Program.UsesMemory() {
 		r.narrow, r.memory = narrowWithMemory, 1
@@ -49,17 +49,18 @@ func (m *Model) newRunner() *runner {
 }
 
 type runner struct {
-	model   *Model
-	totals  *tally.Accumulator
-	joint   *joint
-	lenient bool // a sample that fails is skipped
-	lanes   *lanes.Machine
-	narrow  uint64 // the most samples that it runs one after another
-	memory  int    // the words that each lane has
-	passes  int64  // that lanes may make in a Run
-	scalar  *scalar.Machine
-	race    race
-	batch   []float64
+	model    *Model
+	totals   *tally.Accumulator
+	joint    *joint
+	lenient  bool // a sample that fails is skipped
+	programs *lanePrograms
+	lanes    *lanes.Machine
+	narrow   uint64 // the most samples that it runs one after another
+	memory   int    // the words that each lane has
+	passes   int64  // that lanes may make in a Run
+	scalar   *scalar.Machine
+	race     race
+	batch    []float64
 	// first and end are the range of the last successful Run.
 	first, end uint64
 }
@@ -74,7 +75,12 @@ func (r *runner) Run(ctx context.Context, first, end uint64) (*tally.Tally, erro
 		run = r.runFaster
 	}
 	err := run(ctx, first, end)
-	if r.excuses(err) { // lanes stop at a failure, and only the scalar engine goes past it
+	if r.excuses(err) && r.programs != &r.model.lenient { // which is slower, so it waits until it is needed
+		r.totals.Reset()
+		r.programs, r.lanes = &r.model.lenient, nil
+		err = run(ctx, first, end)
+	}
+	if r.excuses(err) { // only the scalar engine goes past a sample that runs out of steps
 		r.totals.Reset()
 		err = r.runNarrow(ctx, first, end)
 	}

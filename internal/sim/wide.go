@@ -29,7 +29,7 @@ var (
 // runWide runs samples side by side, with the scalar engine for those that turn out not to suit lanes.
 func (r *runner) runWide(ctx context.Context, first, end uint64) (err error) {
 	if r.lanes == nil {
-		err = r.useLanes(r.model.quick)
+		err = r.useLanes(r.programs.quick)
 	}
 	for err == nil {
 		start := time.Now()
@@ -38,7 +38,7 @@ func (r *runner) runWide(ctx context.Context, first, end uint64) (err error) {
 			r.race.wide.record(start, end-first)
 			return nil
 		case errors.Is(err, errUncounted):
-			err = r.useLanes(r.model.counting)
+			err = r.useLanes(r.programs.counting)
 		case !errors.Is(err, errCramped):
 			return err
 		case r.scalar.Reserved() > lanes.MaxMemory:
