@@ -69,8 +69,9 @@ func lanesOf(x *timeline.Index) (lanes []lane) {
 		if place.IsThread() && len(place.Unit.Work) == 1 {
 			continue
 		}
-		clear(efforts)
-		addEfforts(x, efforts, place)
+		if clear(efforts); place.Unit != x.Job() {
+			addEfforts(x, efforts, place)
+		}
 		lanes = append(lanes, laneOf(x, place, efforts))
 	}
 	return lanes
@@ -97,6 +98,9 @@ func laneOf(x *timeline.Index, place timeline.Place, efforts []timeline.Effort) 
 		State: u.Ending().String(), Failed: u.Ending().IsFailure(), Cells: cellsOf(history, efforts, x.Now),
 		Samples: figure(effort.Samples), Throughput: figure(m.Throughput), Occupancy: figure(m.Occupancy),
 		Efficiency: figure(m.Efficiency), Weighted: figure(m.WeightedEfficiency), Stays: staysOf(history),
+	}
+	if x.Parent(u).ID == u.ID && u.ID != "" {
+		l.Name = "(own threads)" // of a relay
 	}
 	if u.Present() {
 		l.State = history[len(history)-1].State.String()

@@ -15,7 +15,7 @@ const (
 	shortestGap, longestGap = time.Second, 10 * time.Second
 	gapsInAge               = 20
 	// thrift is how many times longer than it took to make a view the next one waits.
-	thrift = 100
+	thrift = 200
 	// swarmGap is for a view that takes messages to other members.
 	swarmGap = 2 * time.Second
 )
@@ -33,6 +33,7 @@ type message struct {
 func (s *Server) serveViews(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	query := r.URL.Query()
+	var cost time.Duration
 	for r.Context().Err() == nil {
 		s.mu.Lock()
 		job, closing, changed := cmp.Or(query.Get("job"), s.featured), s.closing, s.changed
@@ -40,15 +41,21 @@ func (s *Server) serveViews(w http.ResponseWriter, r *http.Request) {
 		if query.Has("swarm") {
 			job = ""
 		}
+		began := time.Now()
 		m, gap := s.look(r.Context(), job)
 		m.Last = closing
 		data, _ := json.Marshal(m) // its floats are finite
+		// On a busy machine most of a slow view's time is a wait for the processor, and that of a remote
+		// job's is a wait for other members.
+		if m.Job != nil && !m.Job.Remote {
+			cost = min(time.Since(began), 2*cost+time.Millisecond)
+		}
 		_, _ = fmt.Fprintf(w, "data: %s\n\n", data)
 		if http.NewResponseController(w).Flush() != nil || closing {
 			return
 		}
 		select {
-		case <-time.After(gap):
+		case <-time.After(min(max(gap, thrift*cost), longestGap)):
 		case <-changed:
 		case <-r.Context().Done():
 		}
@@ -60,17 +67,15 @@ func (s *Server) look(ctx context.Context, id string) (message, time.Duration) {
 	if id == "" {
 		return message{Swarm: s.source.Swarm(ctx)}, swarmGap
 	}
-	began := time.Now()
 	j, err := s.source.Job(ctx, id)
 	if err != nil {
 		return message{Error: err.Error()}, swarmGap
 	}
-	least := shortestGap
+	gap := max(shortestGap, j.Log.Now/gapsInAge)
 	if j.State != "running" {
-		least = longestGap
+		gap = longestGap
 	} else if j.Remote {
-		began, least = time.Now(), swarmGap // waiting for others costs nothing
+		gap = max(gap, swarmGap)
 	}
-	m := message{Job: newView(j)}
-	return m, min(max(least, j.Log.Now/gapsInAge, thrift*time.Since(began)), longestGap)
+	return message{Job: newView(j)}, gap
 }

@@ -53,10 +53,11 @@ func trailsBySamples(j *Job) []trail {
 	traced := event.Traced(j.Outputs)
 	trails := make([]trail, len(traced))
 	leaves := slices.Collect(j.Book.Ledger.Leaves(j.Book.Range(0)))
+	all := j.Book.Tally(0).Samples()
 	for run := range slices.Chunk(leaves, len(leaves)/prefixes+1) {
 		sum := j.Book.Ledger.Sum(ledger.Range{End: run[len(run)-1].End})
 		for i, output := range traced {
-			if v := event.Course(sum.Summary(output)); v != nil {
+			if v := event.Course(sum.Summary(output)); v != nil && sum.Samples() > all/100 {
 				trails[i] = trail{j.Outputs[output], append(trails[i].Points, [4]float64{float64(sum.Samples()), v[0], v[1], v[2]}), true}
 			}
 		}

@@ -82,9 +82,7 @@ func filesOf(model job.Model) []file {
 // ratesOf leaves out the windows that are not yet fully reported.
 func ratesOf(x *timeline.Index) []figure {
 	windows := make([]timeline.Effort, rateWindows)
-	for _, u := range x.Members(x.Job()) {
-		x.Columns(windows, timeline.Whole(u))
-	}
+	addEfforts(x, windows, timeline.Whole(x.Job()))
 	rates := []figure{}
 	for _, e := range windows {
 		if x.Now <= 0 || e.Pending > e.Useful {

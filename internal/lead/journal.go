@@ -190,7 +190,7 @@ func (r *run) openLog() {
 	now := time.Now()
 	r.journal.follow(r.latest, now, false)
 	r.journal.lead(cmp.Or(r.Self.Member().Name, "this machine"))
-	created, bound := r.began, r.compiled
+	created, bound := time.Time{}, r.compiled // from the end of the last stage, or the very start
 	if r.compiled = (time.Time{}); bound.IsZero() {
 		created, bound = now, now
 	}

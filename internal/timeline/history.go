@@ -17,7 +17,8 @@ type Stay struct {
 
 // History returns the states that a place has passed through, in order.
 func (x *Index) History(p Place) []Stay {
-	var stays []Stay
+	work, state := p.work(), gone
+	stays := make([]Stay, 0, 3*len(p.Unit.Steps)+2*len(work))
 	enter := func(state State, at time.Duration) *Stay {
 		if n := len(stays); n > 0 {
 			at = max(at, stays[n-1].Start)
@@ -26,7 +27,6 @@ func (x *Index) History(p Place) []Stay {
 		stays = append(stays, Stay{State: state, Start: at, End: max(x.Now, at)})
 		return &stays[len(stays)-1]
 	}
-	work, state := p.work(), gone
 	for i, step := range p.Unit.Steps {
 		for _, passed := range between(state, step.State) {
 			enter(passed, step.At)
@@ -80,6 +80,7 @@ func (p Place) work() (work Track) {
 	}
 	all := slices.Concat(p.Unit.Work...)
 	slices.SortStableFunc(all, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
+	work = all[:0]
 	for _, s := range all {
 		// The moment between two packets does not make a node idle.
 		if last := len(work) - 1; last >= 0 && s.Start-work[last].End < time.Millisecond {

@@ -60,6 +60,9 @@ func (l *Log) Index() *Index {
 // Members returns the units that took their packets from the given one.
 func (x *Index) Members(u *Unit) []*Unit { return x.members[u.Number] }
 
+// Parent returns the unit that gave the packets to the given one. The job is its own.
+func (x *Index) Parent(u *Unit) *Unit { return x.numbered[u.Parent] }
+
 // offering yields the members that had threads on offer. A lead or relay with none still replays
 // results, but that takes nothing from the job.
 func (x *Index) offering(u *Unit) iter.Seq[*Unit] {
@@ -154,15 +157,15 @@ func (x *Index) Columns(columns []Effort, place Place) {
 		return
 	}
 	if place.IsThread() {
-		u.Offer.spread(columns, 0, x.Now)
+		u.Offer.spread(columns, x.Now)
 		for i := range columns {
 			columns[i] = Effort{}.plus(columns[i], 1/float64(len(u.Work)))
 		}
-		u.Work[place.Thread].spread(columns, 0, x.Now)
+		u.Work[place.Thread].spread(columns, x.Now)
 		return
 	}
-	u.Offer.spread(columns, 0, x.Now)
+	u.Offer.spread(columns, x.Now)
 	for _, track := range u.Work {
-		track.spread(columns, 0, x.Now)
+		track.spread(columns, x.Now)
 	}
 }

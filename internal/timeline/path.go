@@ -41,7 +41,7 @@ func (x *Index) Path(p Place) string {
 	case p.Unit.Number == 0:
 		return ""
 	}
-	return fmt.Sprintf("%s/%s[%d]", x.Path(Whole(x.numbered[p.Unit.Parent])), p.Layer(), p.Unit.Number)
+	return fmt.Sprintf("%s/%s[%d]", x.Path(Whole(x.Parent(p.Unit))), p.Layer(), p.Unit.Number)
 }
 
 // Places yields a place and then all below it, depth first.

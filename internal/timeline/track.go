@@ -21,6 +21,11 @@ type Effort struct {
 
 // plus returns e with a share of another added.
 func (e Effort) plus(other Effort, share float64) Effort {
+	e.add(&other, share)
+	return e
+}
+
+func (e *Effort) add(other *Effort, share float64) {
 	e.Offered += share * other.Offered
 	e.Startup += share * other.Startup
 	e.Useful += share * other.Useful
@@ -28,7 +33,6 @@ func (e Effort) plus(other Effort, share float64) Effort {
 	e.Audit += share * other.Audit
 	e.Pending += share * other.Pending
 	e.Samples += share * other.Samples
-	return e
 }
 
 // Busy is the time spent computing.
@@ -114,14 +118,14 @@ func (t Track) end() time.Duration {
 	return t[len(t)-1].End
 }
 
-// spread adds the track's effort to columns that divide the time between two instants equally.
-func (t Track) spread(columns []Effort, from, to time.Duration) {
-	width := float64(to-from) / float64(len(columns))
+// spread adds the track's effort to columns that divide the time from the job's start equally.
+func (t Track) spread(columns []Effort, to time.Duration) {
+	width := float64(to) / float64(len(columns))
 	for _, s := range t {
-		start, end := float64(s.Start-from)/width, float64(s.End-from)/width
+		start, end := float64(s.Start)/width, float64(s.End)/width
 		end = max(end, math.Nextafter(start, math.Inf(1)))
-		for i := max(math.Floor(start), 0); i < min(end, float64(len(columns))); i++ {
-			columns[int(i)] = columns[int(i)].plus(s.Effort, (min(end, i+1)-max(start, i))/(end-start))
+		for i := int(min(start, float64(len(columns)))); i < len(columns) && float64(i) < end; i++ {
+			columns[i].add(&s.Effort, (min(end, float64(i+1))-max(start, float64(i)))/(end-start))
 		}
 	}
 }

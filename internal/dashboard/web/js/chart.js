@@ -101,7 +101,7 @@ function drawBehind(plot, { x, lines = [], bands = [], bars = [] }) {
   }
   for (const bar of bars) {
     const left = Math.round(across(bar.from)), width = Math.round(across(bar.to)) - left;
-    ctx.fillStyle = faint(seriesColour(0), bar.opacity ?? 0.85);
+    ctx.fillStyle = faint(seriesColour(0), 0.85);
     ctx.fillRect(left, up(bar.y), Math.max(width - (width > 3 * unit ? unit : 0), unit), up(0) - up(bar.y));
     ctx.fillStyle = colour("ink");
     errorBar(left + width / 2, bar.low, bar.high, 0);

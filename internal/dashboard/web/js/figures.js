@@ -1,6 +1,6 @@
 // Describes the charts of one output, for chart.js. Each function returns nothing if its chart does not apply.
 
-import { brief, compact, duration, estimate, grouped, interval, parameter, percent } from "format";
+import { brief, compact, duration, estimate, grouped, parameter, percent } from "format";
 import { groupBy, settings } from "quantities";
 
 const mostLines = 8;
@@ -83,24 +83,23 @@ function band({ name, rows }, swept) {
   };
 }
 
+// Bins of unequal widths, such as those of --log-bins, are drawn equally wide.
 function histogram(row, where) {
-  const closed = (row.histogram ?? []).filter((bar) => bar.low != null && bar.high != null);
-  if (closed.length === 0) return;
-  // A bar of one value is as wide as the gap to its nearest neighbour.
-  const gaps = closed.flatMap((bar, i) => [bar.high - bar.low, bar.low - closed[i - 1]?.low]).filter((gap) => gap > 0);
-  const half = (gaps.length ? Math.min(...gaps) : 1) / 2, widths = closed.map((bar) => bar.high - bar.low).filter((width) => width > 0);
-  const log = Math.max(...widths) > 4 * Math.min(...widths) && closed.filter((bar) => bar.low <= 0).every((bar) => bar.low === bar.high);
-  const shown = closed.filter((bar) => !log || bar.low > 0), outside = 1 - shown.reduce((sum, bar) => sum + bar.count, 0) / row.n;
-  const bars = shown.map((bar) => {
-    const y = bar.mean ?? bar.count / row.n, error = bar.stderr == null ? null : 1.96 * bar.stderr, point = bar.low === bar.high ? half : 0;
-    return { from: bar.low - point, to: bar.high + point, y, low: error && y - error, high: error && y + error };
+  const bins = (row.histogram ?? []).filter((bin) => bin.low != null && bin.high != null);
+  if (bins.length === 0) return;
+  const widths = bins.map((bin) => bin.high - bin.low), even = Math.max(...widths) <= 1.5 * Math.min(...widths);
+  // A bin of one value is as wide as the least gap between two.
+  const half = widths[0] > 0 ? 0 : Math.min(...bins.map((bin, i) => (i > 0 ? bin.low - bins[i - 1].low : Infinity)), bins.length > 1 ? Infinity : 1) / 2;
+  const bars = bins.map((bin, i) => {
+    const y = bin.mean ?? bin.count / row.n, error = bin.stderr == null ? null : 1.96 * bin.stderr;
+    return { from: even ? bin.low - half : i, to: even ? bin.high + half : i + 1, y, low: error && y - error, high: error && y + error };
   });
-  const shares = shown.every((bar, i) => Math.abs(bars[i].y - bar.count / row.n) < 1e-3);
+  const shares = bins.every((bin, i) => Math.abs(bars[i].y - bin.count / row.n) < 1e-3), outside = 1 - bins.reduce((sum, bin) => sum + bin.count, 0) / row.n;
   return {
     heading: "Histogram", title: shares ? "Share of samples in each bin" : "Mean weight in each bin", aside: outside > 5e-4 ? `${percent(outside)} lie outside` : where,
-    scale: log ? "log" : undefined, x: bars.map((bar) => (bar.from + bar.to) / 2), span: [bars[0].from, bars.at(-1).to], bars, fromZero: true,
+    x: bars.map((bar) => (bar.from + bar.to) / 2), span: [bars[0].from, bars.at(-1).to], bars, fromZero: true,
+    ...(!even && { scale: "whole", tick: (i) => brief(bins[i]?.low ?? bins.at(-1).high, 3) }),
     yTick: shares ? (share) => brief(100 * share) + "%" : undefined,
-    tip: (i) => [shown[i].low === shown[i].high ? brief(shown[i].low, 9) : `${brief(shown[i].low, 6)} to ${brief(shown[i].high, 6)}`,
-      `${grouped(shown[i].count)} samples`, !shares && interval({ ...shown[i], ci95: [bars[i].low, bars[i].high] })],
+    tip: (i) => [widths[i] > 0 ? `${brief(bins[i].low, 6)} to ${brief(bins[i].high, 6)}` : brief(bins[i].low, 9), `${grouped(bins[i].count)} samples`, !shares && estimate(bins[i])],
   };
 }

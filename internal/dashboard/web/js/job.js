@@ -34,7 +34,7 @@ function drawTitle(job, connected) {
   byId("progress").style.width = 100 * share + "%";
   fill(byId("actions"), running && connected && job.canPause && pauseButton(job.paused, job.id), running && connected && cancelButtons(job.id));
   fill(byId("summary"), summary(job, state).filter(Boolean).map(([figure, words]) => h("span", null, h("b", null, figure), words)));
-  fill(byId("warnings"), job.result.warnings.map((text) => h("li", null, text[0].toUpperCase() + text.slice(1))));
+  fill(byId("warnings"), job.result.warnings.map((text) => h("li", null, text)));
 }
 
 function summary(job, state) {

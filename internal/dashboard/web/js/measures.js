@@ -24,9 +24,9 @@ export function drawTime(job) {
   const width = job.now / 48, x = job.rates.map((_, i) => (i + 0.5) * width);
   if (x.length === 0) return fill(byId("rates"));
   drawFigure(byId("rates"), {
-    title: "Samples a second", scale: "time", x, span: [0, job.now], fromZero: true, yTick: (rate) => compact(rate),
+    title: `${job.traces ? "Stretches of chains" : "Samples"} a second`, scale: "time", x, span: [0, job.now], fromZero: true, yTick: (rate) => compact(rate),
     lines: [{ y: job.rates }], bands: [{ low: x.map(() => 0), high: job.rates }],
-    tip: (i) => [`${duration(i * width)} to ${duration((i + 1) * width)}`, `${compact(job.rates[i] * width)} samples, ${compact(job.rates[i])} a second`],
+    tip: (i) => [`${duration(i * width)} to ${duration((i + 1) * width)}`, `${compact(job.rates[i] * width)} in all, ${compact(job.rates[i])} a second`],
   });
 }
 

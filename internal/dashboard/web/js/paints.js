@@ -24,7 +24,7 @@ export function cellOf(character) {
 
 export const paintOf = (state) => paints.find((paint) => state.startsWith(paint.state));
 
-export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue("--" + name).trim();
+export const colour = (name, at = document.documentElement) => getComputedStyle(at).getPropertyValue("--" + name).trim();
 
 export function seriesColour(i) {
   const all = colour("series").split(/\s+/);

@@ -2,10 +2,10 @@
 
 import { byId, fill, h } from "dom";
 import { byName, compact, counted, duration, grouped, missing, percent } from "format";
-import { chosenLane, nameOf } from "lanes";
 import { measureList } from "measures";
 import { paintOf } from "paints";
 import { linkTo } from "route";
+import { chosenLane, nameOf } from "rows";
 import { drawTable } from "table";
 
 const stateOf = (lane) => h(lane.failed ? "span.failed" : "span", null, paintOf(lane.state)?.words ?? lane.state);
@@ -14,16 +14,16 @@ export function drawPeers(job) {
   const peers = job.lanes.filter((lane) => lane.layer === "node" || lane.layer === "relay").filter((lane) => lane.threads > 0 || lane.failed);
   peers.sort((a, b) => Boolean(b.failed) - Boolean(a.failed) || byName(nameOf(a), nameOf(b)));
   byId("peers-card").hidden = peers.length < 2;
-  const measure = (title, write) => ({ title, number: true, cell: (lane) => (lane.samples > 0 ? write(lane) : missing) });
+  const measure = (title, field, write) => ({ title, number: true, key: (lane) => lane[field], cell: (lane) => (lane.samples > 0 ? write(lane[field]) : missing) });
   drawTable(byId("peers"), [
     { title: "Name", cell: (lane) => h("a", { href: linkTo(job.id + lane.path) }, nameOf(lane)) },
     { title: "State", cell: stateOf },
-    { title: "Threads", number: true, cell: (lane) => grouped(lane.threads) },
-    measure("Samples", (lane) => compact(lane.samples)),
-    measure("Throughput", (lane) => compact(lane.throughput) + "/s"),
-    measure("Occupancy", (lane) => percent(lane.occupancy)),
-    measure("Efficiency limit", (lane) => lane.efficiency.toFixed(3)),
-    measure("Weighted", (lane) => lane.weighted.toFixed(3)),
+    { title: "Threads", number: true, key: (lane) => lane.threads, cell: (lane) => grouped(lane.threads) },
+    measure("Samples", "samples", compact),
+    measure("Throughput", "throughput", (rate) => compact(rate) + "/s"),
+    measure("Occupancy", "occupancy", percent),
+    measure("Efficiency limit", "efficiency", (x) => x.toFixed(3)),
+    measure("Weighted", "weighted", (x) => x.toFixed(3)),
   ], peers);
 }
 
