@@ -38,11 +38,29 @@ func stored(load *Value, sources []*Value, round int) Range {
 	span := constRange(Int, 0)
 	for _, store := range sources {
 		if round > 0 || store.ID < load.ID { // later stores have no supposed range yet
-			span = span.union(store.Args[1].Range)
+			span = span.union(storedIn(store, load.Args[0].Range))
 		}
 	}
 	if round == 0 {
 		return span
 	}
 	return widen(load.Range, load.Range.union(span), anyInt, round)
+}
+
+// maxScanned bounds the entries of a table that are read for one load.
+const maxScanned = 1 << 14
+
+// storedIn bounds what a store puts at some addresses. One that copies a table to the same addresses,
+// as a chain does with its state, puts only that part of it there.
+func storedIn(store *Value, addresses Range) Range {
+	content := store.Args[1]
+	if content.Op != Lookup || content.Args[0] != store.Args[0] || content.Bits != 0 ||
+		!addresses.Inside(0, int64(content.Table.Mask)) || addresses.Max-addresses.Min > maxScanned {
+		return content.Range
+	}
+	span := constRange(Int, 0)
+	for _, word := range content.Table.Words[addresses.Min : addresses.Max+1] {
+		span = span.union(constRange(Int, word))
+	}
+	return span
 }
