@@ -174,6 +174,11 @@ func TestAWorkersSampleGoesOnElsewhereWhenItsPeerIsKilled(t *testing.T) {
 	if result := finish[node.Result](run, "result"); result.Digest != digestAlone(t, job) || result.Peers[0].ID != second.id {
 		t.Errorf("got %+v", result)
 	}
+
+	id := next[struct{ Job string }](l.run(append(job, "--set", "stall=2")...), "job").Job
+	eventually(t, "the worker starts again", exists(l.submitter+"/records/parked/"+id+"/0"))
+	start(t, l.submitter, "cancel", id).wait()
+	eventually(t, "the cancelled worker is gone", func() bool { return statesIn(second.scratch) == "" })
 }
 
 // restartable ends only when it finds the file that an earlier run wrote on a signal.

@@ -74,13 +74,15 @@ func inShell(kind job.Kind, script string) *job.Program {
 }
 
 func TestTheCBindingDrawsWhatGoDoes(t *testing.T) {
-	const samples, body = 200_000, "out[0] = mm_uniform(s); out[1] = mm_normal(s); out[2] = mm_exponential(s); out[3] = mm_bits(s) & 0xFFFF;"
+	const samples, body = 200_000, "for (int i = mm_index(s) % 11; i--;) mm_bits(s);\n" +
+		"out[0] = mm_uniform(s); out[1] = mm_normal(s); out[2] = mm_exponential(s); out[3] = mm_bits(s) & 0xFFFF;"
 	for _, flags := range [][]string{nil, {"-DMM_PORTABLE", "-std=c99", "-march=native", "-ffp-contract=fast"}} {
 		values, err := simulate(t, siteOf(t), inC(t, "u,n,e,b", body, flags...)).AppendValues(t.Context(), nil, 1<<40, 1<<40+samples, false)
 		check(t, err)
 		key := rngstreams.NewKey(7, 0)
 		for i := range uint64(samples) {
 			stream := key.Stream(1<<40 + i)
+			check(t, stream.Jump((1<<40+i)%11))
 			want := [4]float64{stream.Float64(), stream.Normal(), stream.Exponential(), float64(stream.Uint64() & 0xFFFF)}
 			if got := [4]float64(values[4*i:]); got != want {
 				t.Fatalf("with %v, sample %d drew %v, not %v", flags, i, got, want)

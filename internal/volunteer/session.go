@@ -157,7 +157,7 @@ func (s *session) greet(ctx context.Context, to peer.AddrInfo, insist bool) (*pr
 		return nil, err
 	}
 	program, err := compute.NewProgram(named, s.Host.Site(named, s.offer.Submission, &lead))
-	if err == nil {
+	if err == nil && s.Relay == "" { // a relay need not run what its pool can
 		err = program.Check()
 	}
 	if err != nil {

@@ -19,14 +19,13 @@
 #define MM_AESNI
 #endif
 
-enum { REQUESTS = 3, ANSWERS = 4, LAYERS = 1024, MAX_PARAMS = 256 };
+enum { REQUESTS = 3, ANSWERS = 4, LAYERS = 1024, MAX_PARAMS = 256, AHEAD = 8 };
 
 typedef struct { uint64_t low, high; } block;
 
 struct mm_sample {
     uint64_t index, position;
-    uint64_t cached; /* the counter that gave pair, plus 1 */
-    block pair;
+    uint64_t ahead[AHEAD], end; /* draws up to end, each at its number modulo AHEAD */
     int skipped;
     char failure[512];
 };
@@ -82,20 +81,22 @@ static inline uint64_t column(uint32_t a, uint32_t b, uint32_t c, uint32_t d, in
 }
 
 #ifdef MM_AESNI
-__attribute__((target("aes"))) static block encipher_quickly(uint64_t low, uint64_t high) {
+/* Enciphers four counters in a row, which takes the CPU little longer than one. */
+__attribute__((target("aes"))) static void encipher_four(uint64_t low, uint64_t high, uint64_t *out) {
     const __m128i *keys = (const __m128i *)key;
-    __m128i state = _mm_xor_si128(_mm_set_epi64x((int64_t)high, (int64_t)low), _mm_loadu_si128(keys));
-    for (int round = 1; round < 7; round++) state = _mm_aesenc_si128(state, _mm_loadu_si128(keys + round));
-    block result;
-    _mm_storeu_si128((__m128i *)&result, _mm_aesenclast_si128(state, _mm_loadu_si128(keys + 7)));
-    return result;
+    __m128i k = _mm_loadu_si128(keys), one = _mm_set_epi64x(1, 0), a = _mm_set_epi64x((int64_t)high, (int64_t)low);
+    __m128i b = _mm_add_epi64(a, one), c = _mm_add_epi64(b, one), d = _mm_add_epi64(c, one);
+    a ^= k, b ^= k, c ^= k, d ^= k;
+    for (int round = 1; k = _mm_loadu_si128(keys + round), round < 7; round++)
+        a = _mm_aesenc_si128(a, k), b = _mm_aesenc_si128(b, k), c = _mm_aesenc_si128(c, k), d = _mm_aesenc_si128(d, k);
+    _mm_storeu_si128((__m128i *)out, _mm_aesenclast_si128(a, k));
+    _mm_storeu_si128((__m128i *)out + 1, _mm_aesenclast_si128(b, k));
+    _mm_storeu_si128((__m128i *)out + 2, _mm_aesenclast_si128(c, k));
+    _mm_storeu_si128((__m128i *)out + 3, _mm_aesenclast_si128(d, k));
 }
 #endif
 
 static block encipher(uint64_t low, uint64_t high) {
-#ifdef MM_AESNI
-    if (has_aes) return encipher_quickly(low, high);
-#endif
     low ^= key[0].low, high ^= key[0].high;
     for (int round = 1; round < 8; round++) {
         uint32_t a = (uint32_t)low, b = (uint32_t)(low >> 32), c = (uint32_t)high, d = (uint32_t)(high >> 32);
@@ -105,15 +106,29 @@ static block encipher(uint64_t low, uint64_t high) {
     return (block){low, high};
 }
 
-uint64_t mm_bits(mm_sample *s) {
-    uint64_t k = s->position++;
-    if (s->cached != k / 2 + 1) s->pair = encipher(s->index, k / 2), s->cached = k / 2 + 1;
-    return k & 1 ? s->pair.high : s->pair.low;
+static void draw_ahead(mm_sample *s) {
+#ifdef MM_AESNI
+    if (has_aes) {
+        s->end = (s->position / AHEAD + 1) * AHEAD;
+        encipher_four(s->index, (s->end - AHEAD) / 2, s->ahead);
+        return;
+    }
+#endif
+    block pair = encipher(s->index, s->position / 2);
+    s->end = (s->position | 1) + 1;
+    s->ahead[(s->end - 2) % AHEAD] = pair.low, s->ahead[(s->end - 1) % AHEAD] = pair.high;
 }
+
+static inline uint64_t draw(mm_sample *s) {
+    if (s->position >= s->end) draw_ahead(s);
+    return s->ahead[s->position++ % AHEAD];
+}
+
+uint64_t mm_bits(mm_sample *s) { return draw(s); }
 
 static double uniform(uint64_t bits) { return (double)(int64_t)(bits >> 12) * 0x1p-52; }
 
-double mm_uniform(mm_sample *s) { return uniform(mm_bits(s)); }
+double mm_uniform(mm_sample *s) { return uniform(draw(s)); }
 
 /* The ziggurats, step for step as in package rngstreams */
 
@@ -161,7 +176,7 @@ static double exponential(uint64_t bits, block *counter) {
 }
 
 double mm_exponential(mm_sample *s) {
-    uint64_t bits = mm_bits(s);
+    uint64_t bits = draw(s);
     block counter = retries_of(s);
     return exponential(bits, &counter);
 }
@@ -175,7 +190,7 @@ static double normal_tail(block *counter) {
 }
 
 double mm_normal(mm_sample *s) {
-    uint64_t bits = mm_bits(s);
+    uint64_t bits = draw(s);
     for (block counter = retries_of(s);;) {
         double outer = edges.normal[bits % LAYERS], inner = edges.normal[bits % LAYERS + 1];
         double x = times(2 * uniform(bits) - 1, outer);
@@ -213,6 +228,7 @@ void mm_fail(mm_sample *s, const char *message) {
 int mm_unpack(mm_sample *s, void *state, size_t size) {
     if (parked_size != sizeof s->position + size) return 0;
     memcpy(&s->position, parked, sizeof s->position);
+    s->end = 0;
     memcpy(state, parked + sizeof s->position, size);
     return 1;
 }
@@ -298,7 +314,7 @@ static void run(uint64_t first, size_t count, char **names, size_t width, void (
     for (*s.failure = 0; done < count; done++) {
         double *out = values + done * width;
         for (size_t i = 0; i < width; i++) out[i] = NAN;
-        s.index = first + done, s.position = s.cached = 0, s.skipped = 0;
+        s.index = first + done, s.position = s.end = 0, s.skipped = 0;
         sample(&s, out);
         parked_size = 0;
         for (size_t i = 0; i < width && !*s.failure; i++) {
