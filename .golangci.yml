@@ -94,7 +94,7 @@ linters:
 
         # From here down, a layer names all that it may import from the project.
         sim:
-          files: ["${config-path}/internal/{sim,input,native,sandbox}/**", "!$test"]
+          files: ["${config-path}/internal/{sim,input,native,sandbox,interpreted,wasm}/**", "!$test"]
           list-mode: lax
           deny: &project [*cli, {pkg: github.com/montemesh/montemesh, desc: *down}]
           allow:

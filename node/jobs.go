@@ -28,10 +28,10 @@ func (n *Node) Run(ctx context.Context, request Request) (*Result, error) {
 		if series.Params, err = plainParams(series.Params); err != nil {
 			return nil, err
 		}
-		if series.Model.Function == "" && series.Model.Source != "" {
+		if series.Model.Function == "" && series.Model.Program == nil {
 			series.Model.Function = sim.EntryPoint(series.Model.Source)
 		}
-		series.Generator = cmp.Or(series.Generator, job.DefaultGenerator)
+		series.Generator = cmp.Or(series.Generator, series.Model.Generator())
 		series.MaxSteps = cmp.Or(series.MaxSteps, job.DefaultMaxSteps)
 		series.Numerics = cmp.Or(series.Numerics, job.Numerics)
 		if request.Independent {

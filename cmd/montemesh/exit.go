@@ -34,6 +34,9 @@ func describeFailure(err error) failure {
 	f := failure{Message: err.Error()}
 	if e, ok := errors.AsType[*sim.SourceError](err); ok {
 		f.File, f.Line, f.Column = e.File, e.Line, e.Column
+		if e.BeyondCompiler() {
+			f.Message += "\nWith --engine python, the model runs in CPython, more slowly but with all of Python and any package."
+		}
 	}
 	if e, ok := errors.AsType[*sim.SampleError](err); ok {
 		f.File, f.Line, f.Sample = e.File, e.Line, &e.Sample

@@ -23,8 +23,10 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the sessions in testdata/script, each in a home of its own.
-func TestScripts(t *testing.T) {
-	testscript.Run(t, testscript.Params{
+func TestScripts(t *testing.T) { testscript.Run(t, scriptParams()) }
+
+func scriptParams() testscript.Params {
+	return testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
@@ -33,7 +35,7 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"distinct": wantDistinct, "keep": keepField},
-	})
+	}
 }
 
 // keepField is the script command "keep FIELD VARIABLE". It takes FIELD from the last JSON line of stdout.

@@ -85,6 +85,9 @@ func readNative(c *cli.Context, spec string) (model node.Model, isNative bool, e
 	case spec != "":
 		return model, false, onlyFor(c, "--exec, --worker and C or Fortran files", "executable", "source", "build-flags")
 	}
+	if err := onlyFor(c, "Python and R files", "engine", "package"); err != nil {
+		return model, true, err
+	}
 	model, err = command.Model()
 	return model, true, err
 }
@@ -169,7 +172,7 @@ func completeExec(c *cli.Context, request *node.Request) error {
 func bindingsCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "bindings",
-		Usage:       "write the C and Fortran files that make a program a worker",
+		Usage:       "write the C and Fortran files that make a program a worker or a wasm module",
 		Category:    categoryTools,
 		ArgsUsage:   "FOLDER",
 		Description: "montemesh bindings mm && cc -O2 -Imm walk.c mm/montemesh.c -lm -o walk",
@@ -178,7 +181,7 @@ func bindingsCommand() *cli.Command {
 			if err := os.CopyFS(folder, native.Bindings); err != nil {
 				return err
 			}
-			con.print("bindings", map[string]string{"folder": folder}, "Wrote montemesh.h, montemesh.c and montemesh.f90 in "+folder+".")
+			con.print("bindings", map[string]string{"folder": folder}, "Wrote montemesh.h, montemesh.c, montemesh.f90 and montemesh_wasm.h in "+folder+".")
 			return nil
 		}),
 	}

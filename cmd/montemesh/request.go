@@ -30,6 +30,8 @@ func jobFlags() []cli.Flag {
 		&cli.StringFlag{Name: "points", Usage: "sweep the rows of `FILE.csv`, which has a column for each parameter"},
 		&cli.BoolFlag{Name: "independent", Usage: "give each point of a sweep its own draws, in place of the same ones"},
 		&cli.StringFlag{Name: "generator", Usage: "draw from generator `NAME`", DefaultText: "ars7"},
+		&cli.StringFlag{Name: "engine", Usage: "with `python`, run the model in each node's CPython, with any package", DefaultText: "compiled"},
+		&cli.StringSliceFlag{Name: "package", Usage: "use only nodes whose Python or R has `PACKAGE`, like scipy or 'scipy>=1.11'"},
 		countFlag("max-steps", job.DefaultMaxSteps, 1, job.MaxSamples, "fail a sample that loops more than `N` times"),
 		&cli.StringFlag{Name: "name", Usage: "list the job as `NAME`"},
 		&cli.BoolFlag{Name: "fresh", Usage: "reuse no stored work"},
@@ -49,7 +51,7 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	}
 	model, isNative, err := readNative(c, spec)
 	if err == nil && !isNative {
-		model, err = input.Model(spec)
+		model, err = readModel(c, spec)
 	}
 	if err != nil {
 		return node.Request{}, err
@@ -74,7 +76,7 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if err != nil {
 		return node.Request{}, err
 	}
-	generator, err := rngstreams.FindGenerator(cmp.Or(c.String("generator"), job.DefaultGenerator))
+	generator, err := rngstreams.FindGenerator(cmp.Or(c.String("generator"), model.Generator()))
 	if err != nil {
 		return node.Request{}, fmt.Errorf("--generator: %w", err)
 	}
@@ -106,6 +108,27 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	request.SkipErrors = c.Bool("skip-errors")
 	request.MaxPackets, err = readMaxPackets(c)
 	return request, err
+}
+
+func readModel(c *cli.Context, spec string) (model node.Model, err error) {
+	if model, err = input.Model(spec); err != nil {
+		return model, err
+	}
+	switch engine := strings.ToLower(c.String("engine")); engine {
+	case "", "compiled":
+	case "python":
+		if model, err = input.InCPython(model); err != nil {
+			return model, fmt.Errorf("--engine python: %w", err)
+		}
+	default:
+		return model, fmt.Errorf("--engine is compiled or python, not %q", engine)
+	}
+	if p := model.Program; p != nil && p.Kind != job.Wasm {
+		p.Packages = c.StringSlice("package")
+	} else if c.IsSet("package") {
+		return model, errors.New("--package is for R models and --engine python")
+	}
+	return model, nil
 }
 
 func readPoints(c *cli.Context, model node.Model) ([]map[string]any, error) {

@@ -15,7 +15,7 @@ import (
 func runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
-		Usage:     "run a model: file.py, file.py:function, a built-in name or job.toml",
+		Usage:     "run a model: file.py, file.py:function, file.R, file.wasm, a built-in name or job.toml",
 		ArgsUsage: "[MODEL]",
 		Description: `montemesh run asian.py --samples 1e9 --seed 7
 montemesh run european --set strike=90,100,110 --out prices.csv

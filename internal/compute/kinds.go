@@ -5,15 +5,20 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/montemesh/montemesh/internal/interpreted"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/native"
 	"github.com/montemesh/montemesh/internal/sim"
+	"github.com/montemesh/montemesh/internal/wasm"
 )
 
 // kinds has every way of computing samples but compiled Python. A new one needs only a line here.
 var kinds = map[job.Kind]sim.Kind{
 	job.Worker: native.Workers{},
 	job.Exec:   native.Commands{},
+	job.Wasm:   wasm.Modules{},
+	job.Python: interpreted.Python,
+	job.R:      interpreted.R,
 }
 
 // newPool returns nil for compiled Python.

@@ -57,10 +57,15 @@ func ReadData(path string) (*job.Data, error) {
 // of the file that spec names. Nothing outside that folder is read.
 func Gather(spec string, series []job.Series) error {
 	match := modelFile.FindStringSubmatch(spec)
-	if match == nil || series[0].Model.Program != nil {
+	if match == nil {
 		return nil
 	}
 	f := &folder{dir: filepath.Dir(match[1]), read: map[string]*job.Data{}}
+	if p := series[0].Model.Program; p != nil && (p.Kind == job.Python || p.Kind == job.R) {
+		return gatherScript(f, series)
+	} else if p != nil {
+		return nil
+	}
 	gathered := map[string]job.Series{}
 	for i := range series {
 		// Only a string among the parameters is likely to choose another file.

@@ -31,6 +31,12 @@ const FilePrefix = "./"
 // MaxStateBytes limits the state of an unfinished sample, so that it fits in a message.
 const MaxStateBytes = 15 << 20
 
+// ModuleName is that of a wasm module in a program's Code, and MaxModuleBytes its limit.
+const (
+	ModuleName     = "module.wasm"
+	MaxModuleBytes = 32 << 20
+)
+
 const kindProgram = "program"
 
 // A Program is what a model has besides its text, unless it is compiled Python. Nobody changes one,
@@ -73,6 +79,17 @@ type Program struct {
 // IsNative reports whether the model runs as a process, which takes the trust of a machine's owner
 // and may differ between machines in the last bits.
 func (m Model) IsNative() bool { return m.Program != nil && m.Program.Kind != Wasm }
+
+// Generator is the one that the model draws from unless the job says otherwise. A program has no other.
+func (m Model) Generator() string {
+	switch {
+	case m.Program != nil && m.Program.Kind == Python:
+		return "philox"
+	case m.Program != nil && m.Program.Kind == R:
+		return "mrg32k3a"
+	}
+	return DefaultGenerator
+}
 
 // Collects reports whether the job's samples send files back.
 func (j Job) Collects() bool {

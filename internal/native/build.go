@@ -23,7 +23,7 @@ const SourcePrefix = "source/"
 //go:embed bindings
 var embedded embed.FS
 
-// Bindings holds the C and Fortran files that make a program a worker.
+// Bindings holds the C and Fortran files that make a program a worker, and the header for wasm modules.
 var Bindings, _ = fs.Sub(embedded, "bindings") // the name is valid
 
 // A language is one that sources may be in.

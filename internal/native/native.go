@@ -44,7 +44,7 @@ func (Workers) Open(ctx context.Context, site sim.Site, series job.Series) (sim.
 	if err != nil {
 		return nil, err
 	}
-	return startWorker(ctx, box, series, sandbox.Command{Args: append([]string{path}, series.Model.Program.Command[1:]...)})
+	return startWorker(ctx, box, series, Launch{Args: append([]string{path}, series.Model.Program.Command[1:]...)})
 }
 
 func canRun(site sim.Site, series job.Series) error {

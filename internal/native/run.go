@@ -73,7 +73,7 @@ func (r *run) begin() error {
 			request = fmt.Sprintf("unpack %d\n%s%s", len(state), state, request)
 		}
 	}
-	return r.tell(r.Series, request)
+	return r.tell(r.Series, r.First, request)
 }
 
 func (r *run) askToPack() error {
@@ -81,7 +81,7 @@ func (r *run) askToPack() error {
 		return nil
 	}
 	r.asked = true
-	return r.tell(r.Series, "pack\n")
+	return r.tell(r.Series, r.First, "pack\n")
 }
 
 // hear takes in one message.

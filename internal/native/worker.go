@@ -38,6 +38,8 @@ type Launch struct {
 	Env, Read []string
 	// Files go in the worker's folder beside the job's input files, by paths with slashes.
 	Files map[string][]byte
+	// Preface, if it is set, returns lines to send before a request that starts at that sample.
+	Preface func(series *job.Series, first uint64) string
 }
 
 // StartWorker starts a program that speaks the worker protocol. It is for a [sim.Kind]'s Open, whose
@@ -54,12 +56,13 @@ func StartWorker(ctx context.Context, site sim.Site, series job.Series, launch L
 		box.Close()
 		return nil, err
 	}
-	return startWorker(ctx, box, series, sandbox.Command{Args: launch.Args, Env: launch.Env})
+	return startWorker(ctx, box, series, launch)
 }
 
 // startWorker takes over the box.
-func startWorker(ctx context.Context, box *sandbox.Box, series job.Series, command sandbox.Command) (sim.Sampler, error) {
-	w := &worker{box: box, model: series.Model, inputs: inputsOf(series), command: command}
+func startWorker(ctx context.Context, box *sandbox.Box, series job.Series, launch Launch) (sim.Sampler, error) {
+	command := sandbox.Command{Args: launch.Args, Env: launch.Env}
+	w := &worker{box: box, model: series.Model, inputs: inputsOf(series), command: command, preface: launch.Preface}
 	if err := w.start(ctx); err != nil {
 		box.Close()
 		return nil, err
@@ -73,6 +76,7 @@ type worker struct {
 	model   job.Model
 	inputs  map[string][]byte
 	command sandbox.Command
+	preface func(*job.Series, uint64) string
 
 	in     io.Writer
 	out    *bufio.Reader
@@ -115,7 +119,7 @@ func (w *worker) start(ctx context.Context) error {
 func (w *worker) Close() { w.box.Close() }
 
 // tell sends a request, after the series if that is news.
-func (w *worker) tell(series *job.Series, request string) error {
+func (w *worker) tell(series *job.Series, first uint64, request string) error {
 	if w.series != series {
 		w.series = series
 		key := rngstreams.NewKey(series.Seed, series.Stream)
@@ -127,6 +131,9 @@ func (w *worker) tell(series *job.Series, request string) error {
 		for _, name := range series.Model.Program.Outputs {
 			fmt.Fprintf(&w.unsent, "output %s\n", name)
 		}
+	}
+	if w.preface != nil {
+		w.unsent.WriteString(w.preface(series, first))
 	}
 	w.unsent.WriteString(request)
 	_, err := w.unsent.WriteTo(w.in)
@@ -188,7 +195,7 @@ func (w *worker) failure(text string) error {
 func (w *worker) Describe(ctx context.Context, series *job.Series) (outputs []string, defaults map[string]any, err error) {
 	w.box.Attend(ctx, timeLimit(w.model, 1))
 	defaults = map[string]any{}
-	for err = w.tell(series, "describe\n"); err == nil; {
+	for err = w.tell(series, 0, "describe\n"); err == nil; {
 		var word, rest string
 		switch word, rest, err = w.receive(); {
 		case err != nil:
@@ -196,6 +203,10 @@ func (w *worker) Describe(ctx context.Context, series *job.Series) (outputs []st
 			return outputs, defaults, nil
 		case word == "fail":
 			err = w.failure(rest)
+		case word == "invalid":
+			number, message, _ := strings.Cut(rest, " ")
+			line, _ := strconv.Atoi(number) // 0 if it is unknown
+			err = &sim.SourceError{File: w.model.File, Line: line, Column: 1, Message: unescape(message)}
 		case word == "output" && len(outputs) < tally.MaxOutputs:
 			outputs = append(outputs, rest)
 		case word == "param":

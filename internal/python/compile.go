@@ -15,6 +15,7 @@ import (
 	stdcontext "context"
 	"fmt"
 	"io/fs"
+	"strings"
 
 	"github.com/montemesh/montemesh/internal/dataset"
 	"github.com/montemesh/montemesh/internal/ir"
@@ -79,6 +80,11 @@ type Error struct {
 	Message      string
 
 	cause cause
+}
+
+// BeyondCompiler reports whether CPython may well run what the compiler has refused.
+func (e *Error) BeyondCompiler() bool {
+	return e.cause != mistaken || strings.Contains(e.Message, "not supported") // as the prelude raises it
 }
 
 func (e *Error) Error() string {

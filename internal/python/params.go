@@ -40,10 +40,13 @@ func isArrayLike(v value) bool {
 	return ok && slices.Contains([]string{"tuple", "list", "ndarray"}, typeName(r))
 }
 
-// inForce returns a value as results show it, or nil for an array that the job did not give.
+// inForce returns a value as results show it, or nil for data and for an array that the job did not give.
 func (s *settings) inForce(name string, v value) any {
 	if isSettable(v) {
 		return v
+	}
+	if isData(s.given[name]) {
+		return nil
 	}
 	return s.given[name]
 }

@@ -74,7 +74,7 @@ func paramsOf(series job.Series) (map[string]any, error) {
 		if _, taken := params[name]; taken {
 			return nil, fmt.Errorf("%s is given both a value and data", name)
 		}
-		set, err := decode(data)
+		set, err := Decode(data)
 		if err != nil {
 			return nil, err
 		}
@@ -116,13 +116,14 @@ func (f files) Data(path string) (*dataset.Set, error) {
 	if data == nil {
 		return nil, fmt.Errorf("%s was not submitted with the job", path)
 	}
-	return decode(data)
+	return Decode(data)
 }
 
 // decoded lets all series that share a *job.Data share its tables, for as long as it lives.
 var decoded sync.Map
 
-func decode(data *job.Data) (*dataset.Set, error) {
+// Decode returns the table or array that is a parameter's data.
+func Decode(data *job.Data) (*dataset.Set, error) {
 	key, bytes := weak.Make(data), data.Bytes()
 	once, known := decoded.LoadOrStore(key, sync.OnceValues(func() (*dataset.Set, error) { return dataset.Decode(bytes) }))
 	if !known {

@@ -82,6 +82,9 @@ func isSampleError(err error) bool {
 
 // Describe asks the model for its outputs and parameters. A model that cannot say has none.
 func (p *Pool) Describe(ctx context.Context) (outputs []string, defaults map[string]any, err error) {
+	if err := checkDraws(p.series); err != nil {
+		return nil, nil, err
+	}
 	err = p.use(ctx, func(s Sampler) (err error) {
 		if d, ok := s.(Describer); ok {
 			outputs, defaults, err = d.Describe(ctx, &p.series)

@@ -12,6 +12,7 @@ import (
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lanes"
 	"github.com/montemesh/montemesh/internal/tally"
+	"github.com/montemesh/montemesh/rngstreams"
 )
 
 // batchValues is the most numbers that a sampler is asked for at once.
@@ -30,10 +31,20 @@ func (p *Pool) Simulation(series *job.Series) (Simulation, error) {
 	if len(s.Outputs()) == 0 {
 		return nil, fmt.Errorf("%s has no outputs", series.Model.File)
 	}
-	if series.Generator != job.DefaultGenerator {
-		return nil, fmt.Errorf("--generator is for compiled Python models, and %s makes its own draws", series.Model.File)
+	if err := checkDraws(*series); err != nil {
+		return nil, err
 	}
 	return s, checkTallied(series.Model.File, len(s.Outputs()), series.Tallied)
+}
+
+func checkDraws(series job.Series) error {
+	own, _ := rngstreams.FindGenerator(series.Model.Generator()) // it is one of ours
+	if series.Generator != own.Name {
+		return fmt.Errorf("--generator is for compiled Python models, and %s draws from %s", series.Model.File, own.Name)
+	} else if series.Seed > own.MaxSeed {
+		return fmt.Errorf("%s takes seeds up to %d, not %d", series.Model.File, own.MaxSeed, series.Seed)
+	}
+	return nil
 }
 
 func (s pooled) Outputs() []string { return s.series.Model.Program.Outputs }

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
 )
 
 // pythonWith returns an interpreter that has these packages, or skips the test.
@@ -36,5 +38,33 @@ func TestPythonPackage(t *testing.T) {
 	cmd.Env = append(os.Environ(), "PYTHONPATH="+folder, "MONTEMESH_HOME="+t.TempDir())
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
+	}
+}
+
+// TestLanguages runs the sessions in testdata/languages, whose models need tools besides Go.
+func TestLanguages(t *testing.T) {
+	t.Parallel()
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for language, needed := range map[string]string{"python": "", "r": "/usr/bin/Rscript", "wasm": "/usr/lib/wasm32-wasi"} {
+		t.Run(language, func(t *testing.T) {
+			t.Parallel()
+			params := scriptParams()
+			env := []string{"ROOT=" + root}
+			if language == "python" {
+				env = append(env, "MONTEMESH_PYTHON="+pythonWith(t, "scipy"))
+			} else if _, err := os.Stat(needed); err != nil {
+				t.Skip(err)
+			}
+			setup := params.Setup
+			params.Dir, params.Files = "", []string{"testdata/languages/" + language + ".txtar"}
+			params.Setup = func(e *testscript.Env) error {
+				e.Vars = append(e.Vars, env...)
+				return setup(e)
+			}
+			testscript.Run(t, params)
+		})
 	}
 }

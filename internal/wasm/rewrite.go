@@ -1,0 +1,185 @@
+package wasm
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+const (
+	maxTableItems = 1 << 20
+	maxGlobals    = 1 << 10
+	pageBytes     = 1 << 16
+)
+
+// What the rewritten module exports, besides its own functions.
+const (
+	memoryExport = "montemesh memory"
+	startExport  = "montemesh start"
+	fuelExport   = "montemesh fuel"
+	depthExport  = "montemesh depth"
+)
+
+func globalExport(i int) string { return fmt.Sprint("montemesh global ", i) }
+
+// order has the sections in the order that the format demands.
+var order = []byte{1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 10, 11, customSection}
+
+// A rewriter makes a module fit to be a model: metered, and with all its state within the host's reach.
+type rewriter struct {
+	reader
+	sections map[byte][]byte
+	exports  [][]byte
+	meter    meter
+	// mutable counts the module's own globals that can change.
+	mutable int
+}
+
+// rewrite returns the new module, and how many globals it exports by globalExport.
+func rewrite(module []byte) (rewritten []byte, globals int, err error) {
+	rest, ok := bytes.CutPrefix(module, []byte(header))
+	if !ok {
+		return nil, 0, errors.New("this is not a WebAssembly module in the binary format")
+	}
+	w := &rewriter{reader: reader{rest: rest}, sections: map[byte][]byte{}}
+	for _, step := range []func(){w.split, w.imports, w.storage, w.globals, w.functions, w.export} {
+		if step(); w.err != nil {
+			return nil, 0, w.err
+		}
+	}
+	out := code(header)
+	for _, id := range order {
+		if section, ok := w.sections[id]; ok {
+			out = out.op(id).sized(section)
+		}
+	}
+	return out, w.mutable, nil
+}
+
+// split keeps the names of functions, and drops all other debugging data, whose offsets would be wrong.
+func (w *rewriter) split() {
+	for len(w.rest) > 0 {
+		id, section := w.byte(), w.sized()
+		_, twice := w.sections[id]
+		switch {
+		case id == customSection && !bytes.HasPrefix(section, []byte("\x04name")):
+		case twice || !slices.Contains(order, id):
+			w.failf("the module has a section %d that WebAssembly 2.0 does not allow", id)
+		default:
+			w.sections[id] = section
+		}
+	}
+}
+
+// open starts to read a section, and returns how many items it has.
+func (w *rewriter) open(id byte) int {
+	if w.rest = w.sections[id]; len(w.rest) == 0 || w.err != nil {
+		return 0
+	}
+	return w.count()
+}
+
+func (w *rewriter) imports() {
+	w.meter.host = -1
+	for i := range w.open(importSection) {
+		from, name := string(w.sized()), string(w.sized())
+		if kind := w.byte(); kind != functionKind || from != hostModule && from != wasiModule {
+			w.failf("the module imports %.60q from %.60q, and may import only functions of %s and %s", name, from, hostModule, wasiModule)
+		}
+		if w.index(); from == hostModule && name == "output" {
+			w.meter.host = i
+		}
+	}
+	if w.meter.host < 0 {
+		w.failf("the module declares no output; docs/wasm.md says how to write a model")
+	}
+}
+
+func (w *rewriter) storage() {
+	items := 0
+	for range w.open(tableSection) {
+		w.byte()
+		items += w.minimum()
+	}
+	if items > maxTableItems {
+		w.failf("the module's tables have %d items, and the limit is %d", items, maxTableItems)
+	}
+	if w.open(memorySection) != 1 {
+		w.failf("the module must have one memory")
+	}
+	if w.minimum() > maxMemory/pageBytes {
+		w.failf("the module starts with more than the %d MiB of memory that a sample may have", maxMemory>>20)
+	}
+	w.add(memoryExport, memoryKind, 0)
+}
+
+func (w *rewriter) globals() {
+	n := w.open(globalSection)
+	if n > maxGlobals {
+		w.failf("the module has %d globals, and the limit is %d", n, maxGlobals)
+	}
+	counter := code{typeI32, 1}.i32(0).op(opEnd)
+	w.sections[globalSection] = code{}.index(n + 2).op(w.rest...).op(counter...).op(counter...)
+	for i := range n {
+		if t, mutable := w.byte(), w.byte() != 0; mutable && t < typeF64 {
+			w.failf("the module has a variable global that is not a number")
+		} else if mutable {
+			w.add(globalExport(w.mutable), globalKind, i)
+			w.mutable++
+		}
+		for w.err == nil && w.instruction().op != opEnd {
+			continue
+		}
+	}
+	if len(w.rest) > 0 {
+		w.fail(errDamaged)
+	}
+	w.meter.fuel, w.meter.depth = n, n+1
+	w.add(fuelExport, globalKind, n)
+	w.add(depthExport, globalKind, n+1)
+}
+
+func (w *rewriter) functions() {
+	var paramsOfType, params []int
+	for range w.open(typeSection) {
+		if w.byte() != 0x60 {
+			w.failf("the module has types that WebAssembly 2.0 does not allow")
+		}
+		paramsOfType = append(paramsOfType, len(w.sized()))
+		w.sized()
+	}
+	for range w.open(functionSection) {
+		if t := w.index(); t < len(paramsOfType) {
+			params = append(params, paramsOfType[t])
+		} else {
+			w.fail(errDamaged)
+		}
+	}
+	if w.open(codeSection) != len(params) {
+		w.fail(errDamaged)
+	}
+	out := code{}.index(len(params))
+	for i := 0; i < len(params) && w.err == nil; i++ {
+		body := reader{rest: w.sized()}
+		out = out.sized(w.meter.function(&body, params[i]))
+		w.err = cmp.Or(w.err, body.err)
+	}
+	w.sections[codeSection] = out
+}
+
+// export turns the start function into an export, so that making an instance runs no code.
+func (w *rewriter) export() {
+	if start, ok := w.sections[startSection]; ok {
+		w.rest = start
+		w.add(startExport, functionKind, w.index())
+		delete(w.sections, startSection)
+	}
+	n := w.open(exportSection)
+	w.sections[exportSection] = code{}.index(n + len(w.exports)).op(slices.Concat(w.exports...)...).op(w.rest...)
+}
+
+func (w *rewriter) add(name string, kind byte, index int) {
+	w.exports = append(w.exports, code{}.sized([]byte(name)).op(kind).index(index))
+}
