@@ -56,6 +56,12 @@ func (key *Key) Bits(sample, k uint64) uint64 {
 	return low ^ (low^high)&-(k&1)
 }
 
+// FillBits fills dst with a sample's draws from block number first on, two for each block.
+// Its length must be even, and no more than a few thousand, since Go cannot interrupt this.
+func (key *Key) FillBits(dst []uint64, sample, first uint64) {
+	key.blocks(dst[:len(dst)&^1], sample, first)
+}
+
 // Uniform turns random bits into a multiple of 2^-52 in [0, 1). It can return 0 and never 1.
 func Uniform(bits uint64) float64 { return oneToTwo(bits) - 1 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // Optimize returns a program with the outputs and failures of p, without notes, unused variables,
-// or checks and branches that the ranges of loop variables decide.
+// or checks and branches that earlier ones or the ranges of loop variables decide.
 func Optimize(p *Program) *Program {
 	// The second pass profits from the first one's ranges, and drops what only notes used.
 	p = Rewrite(p, nil)
@@ -32,6 +32,7 @@ func Unlimited(p *Program) (*Program, int64) {
 type rebuilder struct {
 	*Builder
 	placement *Placement
+	facts     facts
 	copies    []*Value
 	arrivals  map[*Block]*arrivals
 	loops     map[*Block]rebuiltLoop
@@ -61,6 +62,7 @@ func newRebuilder(p *Program) *rebuilder {
 		Builder: NewBuilder(uint64(p.MaxSteps)), placement: Place(p), copies: make([]*Value, len(p.Values)),
 		arrivals: map[*Block]*arrivals{}, loops: map[*Block]rebuiltLoop{},
 	}
+	r.facts = newFacts(r.placement.Dominator)
 	r.known = make(map[identity]*Value, len(p.Values)/2)
 	return r
 }
@@ -70,7 +72,7 @@ func (r *rebuilder) rebuild(p *Program, replace func(g *Graph, v *Value, args []
 	var last *Block
 	var outputs []*Value
 	for _, block := range p.Blocks {
-		if block.Index > 0 && !r.enter(block) {
+		if r.facts.here = block; block.Index > 0 && !r.enter(block) {
 			continue
 		}
 		r.placement.Walk(block, func(v *Value) { r.copies[v.ID] = r.compute(v, replace) }, r.affect)
@@ -88,6 +90,9 @@ func (r *rebuilder) rebuild(p *Program, replace func(g *Graph, v *Value, args []
 
 func (r *rebuilder) compute(v *Value, replace func(*Graph, *Value, []*Value) *Value) *Value {
 	args := r.copyAll(v.Args)
+	for i, arg := range args {
+		args[i] = r.facts.decide(&r.Graph, arg)
+	}
 	if replace != nil {
 		if other := replace(&r.Graph, v, args); other != nil {
 			return other
@@ -109,6 +114,9 @@ func (r *rebuilder) affect(effect Effect) bool {
 }
 
 func (r *rebuilder) fail(kind EffectKind, failed *Value, site Site) {
+	if failed = r.facts.decide(&r.Graph, failed); kind == Check { // a Limit teaches nothing, since Unlimited drops it
+		r.facts.learn(failed, false)
+	}
 	if kind == Check && r.excused != nil {
 		r.excuse(failed)
 	} else {
@@ -150,6 +158,9 @@ func (r *rebuilder) enter(block *Block) bool {
 	if in == nil {
 		return false
 	}
+	if entry := block.Entries[0]; len(block.Entries) == 1 && entry.From.Cond != nil {
+		r.facts.learn(r.copy(entry.From.Cond), entry == entry.From.Exits[0])
+	}
 	params := r.usedParams(block)
 	for i, v := range r.Join(in.edges, in.values) {
 		r.copies[params[i].ID] = v
@@ -178,7 +189,7 @@ func (r *rebuilder) leave(block *Block) {
 		r.follow(block.Exits[0])
 		return
 	}
-	cond := r.copy(block.Cond)
+	cond := r.facts.decide(&r.Graph, r.copy(block.Cond))
 	for i, taken := range []*Value{cond, r.Op(Not, cond)} {
 		if site, fails := certainFailure(block.Exits[i].To); fails {
 			if r.fail(Check, taken, site); r.Reachable() {

@@ -22,9 +22,12 @@ type lifetime struct {
 	related []*ir.Value // that save a move by sharing its register
 }
 
-// allocate gives registers to the values that are used most, for all their lives, and returns them by value.
+// allocate gives registers to the values that are used most densely, for all their lives, and returns them by value.
 func allocate(s *schedule, generalRegisters, floatRegisters []jit.Reg) map[*ir.Value]jit.Reg {
 	lifetimes := findLifetimes(s)
+	for _, l := range lifetimes { // or long lives would leave no register for short ones
+		l.weight /= math.Sqrt(float64(l.length()))
+	}
 	slices.SortStableFunc(lifetimes, func(a, b *lifetime) int { return cmp.Compare(b.weight, a.weight) })
 	registers := map[*ir.Value]jit.Reg{}
 	var generalBusy, floatBusy [maxRegisters][]span
@@ -47,6 +50,16 @@ func allocate(s *schedule, generalRegisters, floatRegisters []jit.Reg) map[*ir.V
 		}
 	}
 	return registers
+}
+
+// length returns how many positions the spans cover.
+func (l *lifetime) length() (n int) {
+	var merged []span
+	claim(&merged, l.spans)
+	for _, s := range merged {
+		n += s.end - s.first
+	}
+	return n
 }
 
 // claim adds spans, which may overlap each other, to a sorted list if they overlap none of it.
@@ -99,9 +112,15 @@ func findLifetimes(s *schedule) []*lifetime {
 			if it.value.Op != ir.Store && it.value.Op != ir.Reserve {
 				l.define(it.value, block, it.position)
 				l.relate(it.value, origin(it.value.Args[0]))
+				if it.value.Op == ir.Patch {
+					l.relate(it.value, origin(it.value.Args[1]))
+				}
 			}
 		}
-		for _, v := range s.readAtEnd(block) {
+		if block.Cond != nil {
+			l.read(block.Cond, block, s.end[i])
+		}
+		for _, v := range s.handedOn(block) {
 			l.read(v, block, s.end[i])
 		}
 	}

@@ -46,7 +46,7 @@ var arm64Instructions = map[ir.Op]arm64.Op{
 	ir.IntToFloat: arm64.SCVTF, ir.FromBits: arm64.FMOVFromInt, ir.FloatBits: arm64.FMOVToInt,
 	ir.Add: arm64.ADD, ir.Sub: arm64.SUB, ir.Mul: arm64.MUL, ir.Mul32: arm64.UMULL,
 	ir.And: arm64.AND, ir.Or: arm64.ORR, ir.Xor: arm64.EOR, ir.Shl: arm64.LSL, ir.Shr: arm64.LSR, ir.Sar: arm64.ASR,
-	ir.AddOverflows: arm64.ADDS, ir.SubOverflows: arm64.SUBS, ir.Less: arm64.SUBS, ir.Eq: arm64.SUBS,
+	ir.AddOverflows: arm64.ADDS, ir.SubOverflows: arm64.SUBS,
 }
 
 // sources returns registers that hold one or two values, and leaves the flags alone.
@@ -124,13 +124,13 @@ func (g *arm64Target) emitInt(v *ir.Value, target jit.Reg) jit.Reg {
 	case ir.Not:
 		g.asm.Emit(arm64.ORN, target, arm64.ZR, g.inRegister(v.Args[0], intTemp))
 	default:
-		if setsFlags(v) {
-			g.asm.Emit(arm64.CSINV.If(g.compare(v).Not()), target, arm64.ZR, arm64.ZR)
-		} else {
-			g.operate(v, target)
-		}
+		g.operate(v, target)
 	}
 	return target
+}
+
+func (g *arm64Target) maskOf(when jit.Condition, target jit.Reg) {
+	g.asm.Emit(arm64.CSINV.If(when.Not()), target, arm64.ZR, arm64.ZR)
 }
 
 func (g *arm64Target) emitShift(v *ir.Value, target jit.Reg) {
@@ -173,7 +173,7 @@ func (g *arm64Target) emitDivision(v *ir.Value, target jit.Reg) {
 }
 
 var arm64Conditions = map[ir.Op]jit.Condition{
-	ir.FLess: jit.Greater, ir.FLessEq: jit.GreaterEqual, ir.FEq: jit.Equal, ir.Less: jit.Less, ir.Eq: jit.Equal,
+	ir.FLess: jit.Greater, ir.FLessEq: jit.GreaterEqual, ir.FEq: jit.Equal,
 	ir.AddOverflows: jit.Overflow, ir.SubOverflows: jit.Overflow, ir.MulOverflows: jit.NotEqual,
 }
 

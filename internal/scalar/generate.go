@@ -1,6 +1,8 @@
 package scalar
 
 import (
+	"slices"
+
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/jit"
 	"github.com/montemesh/montemesh/rngstreams"
@@ -21,10 +23,12 @@ type target interface {
 	// emitFloat computes v, and returns the register with the result: target, or else a temporary.
 	// target may be an argument's, so it is written only after they are read.
 	emitFloat(v *ir.Value, target jit.Reg) jit.Reg
-	// emitInt is emitFloat for Ints and Bools.
+	// emitInt is emitFloat for Ints, and for the Bools that set no flags.
 	emitInt(v *ir.Value, target jit.Reg) jit.Reg
-	// compare sets the flags for a comparison or a test of overflow, and returns when it is true.
+	// compare sets the flags for a comparison of floats or a test of overflow, and returns when it is true.
 	compare(v *ir.Value) jit.Condition
+	// maskOf makes a Bool of the flags.
+	maskOf(when jit.Condition, target jit.Reg)
 }
 
 type newTarget func(*generator) (jit.Assembler, target)
@@ -57,7 +61,9 @@ func generate(p *ir.Program, key *rngstreams.Key, attach newTarget) (*Program, e
 	g.Set(fuelReg, fuel)
 	g.move(ir.Int, jit.R(memoryReg), state(memoryWord))
 	for _, block := range p.Blocks {
-		g.emitBlock(block)
+		if !g.isEmpty(block) {
+			g.emitBlock(block)
+		}
 	}
 	for ; len(g.later) > 0; g.later = g.later[1:] { // each may add more
 		g.later[0]()
@@ -109,8 +115,12 @@ func (g *generator) move(t ir.Type, to, from jit.Operand) {
 	g.Move(class, to, from)
 }
 
-// land aims a jump at the next instruction.
-func (g *generator) land(jump jit.Jump) { g.Aim(jump, g.Here()) }
+// land aims jumps at the next instruction.
+func (g *generator) land(jumps ...jit.Jump) {
+	for _, jump := range jumps {
+		g.Aim(jump, g.Here())
+	}
+}
 
 // inRegister returns v's register, or temp with v in it.
 func (g *generator) inRegister(v *ir.Value, temp jit.Reg) jit.Reg {
@@ -146,50 +156,65 @@ func (g *generator) emitBlock(block *ir.Block) {
 }
 
 func (g *generator) emitCheck(cond *ir.Value, site ir.Site) {
-	if cond.Op == ir.Or && g.fused[cond.ID] {
-		g.emitCheck(cond.Args[0], site)
-		g.emitCheck(cond.Args[1], site)
-		return
-	}
-	jump := g.Jump(g.test(cond))
+	jumps := g.jumpIf(cond, true)
 	g.later = append(g.later, func() {
-		g.land(jump)
+		g.land(jumps...)
 		g.stop(request{kind: failed, site: site})
 	})
 }
 
 func (g *generator) emitBranch(block *ir.Block) {
-	when, far, near := g.test(block.Cond), block.Exits[0], block.Exits[1]
-	if far.To.Index < near.To.Index {
-		when, far, near = when.Not(), near, far
+	truth, far, near := true, block.Exits[0], block.Exits[1]
+	if g.beyondEmpty(far.To).Index < g.beyondEmpty(near.To).Index {
+		truth, far, near = false, near, far
 	}
-	jump := g.Jump(when)
+	jumps := g.jumpIf(block.Cond, truth)
 	g.later = append(g.later, func() {
 		if len(g.movesOf(far)) == 0 {
-			g.Aim(jump, g.starts[far.To.Index])
+			g.aimAt(far.To, jumps...)
 			return
 		}
-		g.land(jump)
+		g.land(jumps...)
 		g.emitExit(far, false)
 	})
 	g.emitExit(near, true)
 }
 
-// emitExit takes an exit. If inLine, the next block's code follows.
+// emitExit takes an exit. If inLine, the code of the next block that is not empty follows.
 func (g *generator) emitExit(exit *ir.Exit, inLine bool) {
 	g.emitMoves(g.movesOf(exit))
 	if exit.IsBack() {
 		g.CountDown(fuelReg, int32(g.end[exit.From.Index]-g.start[exit.To.Index]))
-		g.Aim(g.Jump(jit.Greater), g.starts[exit.To.Index])
+		g.aimAt(exit.To, g.Jump(jit.Greater))
 		g.rarely(jit.Always, func() {
 			g.Set(fuelReg, fuel)
 			g.ask(request{kind: paused})
 		})
-	} else if inLine && exit.To.Index == exit.From.Index+1 {
+	} else if between := g.program.Blocks[exit.From.Index+1 : g.beyondEmpty(exit.To).Index]; inLine &&
+		!slices.ContainsFunc(between, func(b *ir.Block) bool { return !g.isEmpty(b) }) {
 		return
 	}
 	jump := g.Jump(jit.Always)
-	g.later = append(g.later, func() { g.Aim(jump, g.starts[exit.To.Index]) })
+	g.later = append(g.later, func() { g.aimAt(exit.To, jump) })
+}
+
+// isEmpty reports whether a block only leads on to a later one, and so needs no code.
+func (g *generator) isEmpty(block *ir.Block) bool {
+	return block.Index > 0 && !block.IsLoop() && len(g.items[block.Index]) == 0 &&
+		len(block.Exits) == 1 && !block.Exits[0].IsBack() && len(g.movesOf(block.Exits[0])) == 0
+}
+
+func (g *generator) beyondEmpty(block *ir.Block) *ir.Block {
+	for g.isEmpty(block) {
+		block = block.Exits[0].To
+	}
+	return block
+}
+
+func (g *generator) aimAt(block *ir.Block, jumps ...jit.Jump) {
+	for _, jump := range jumps {
+		g.Aim(jump, g.starts[g.beyondEmpty(block).Index])
+	}
 }
 
 type pendingMove struct {

@@ -61,7 +61,7 @@ const (
 	drawWords     = savedWords + 2*maxRegisters
 	firstFreeWord = drawWords + maxBufferedDraws
 
-	minBufferedDraws, maxBufferedDraws = 32, 256
+	minBufferedDraws, maxBufferedDraws = 16, 256
 	maxRegisters                       = 32 // of a kind
 	minSequenceDraws                   = 4
 )
@@ -115,6 +115,9 @@ func (m *Machine) Run(ctx context.Context, sample uint64) ([]float64, error) {
 		return p.interpreter.With(m.Sequence).RunIn(ctx, &m.memory, p.key, sample, nil)
 	}
 	state[sampleWord], state[drawCountWord] = sample, 0
+	if m.Sequence == nil { // nearly every sample would ask at once
+		m.buffer(sample, 0)
+	}
 	for at := 0; ; {
 		r := &p.requests[p.code.Call(at, unsafe.Pointer(&state[0]), nil, 0)]
 		switch argument := state[argumentWord]; r.kind {
@@ -142,7 +145,7 @@ func (m *Machine) Run(ctx context.Context, sample uint64) ([]float64, error) {
 	}
 }
 
-// buffer draws ahead from number k, by about as much as the sample has drawn so far.
+// buffer draws ahead from number k, by about twice as much as the sample has drawn so far.
 func (m *Machine) buffer(sample, k uint64) {
 	if m.Sequence != nil {
 		count := m.Sequence(m.state[drawWords:][:min(max(k, minSequenceDraws), maxBufferedDraws)], sample, k)
@@ -151,10 +154,8 @@ func (m *Machine) buffer(sample, k uint64) {
 	}
 	// Optimised code may take neighbouring draws out of order, so a few earlier ones stay.
 	first := (k - min(k, 4)) &^ 1
-	count := min(max(first, minBufferedDraws), maxBufferedDraws)
-	stream := m.program.key.Stream(sample)
-	_ = stream.Jump(first) // the limit on steps keeps draws inside their stream
-	stream.FillUint64(m.state[drawWords:][:count])
+	count := min((2*k+minBufferedDraws)&^(minBufferedDraws-1), maxBufferedDraws)
+	m.program.key.FillBits(m.state[drawWords:][:count], sample, first/2)
 	m.state[firstDrawWord], m.state[drawCountWord] = first, count
 }
 

@@ -27,6 +27,8 @@ func (g *generator) emitValue(v *ir.Value) {
 		g.move(v.Type, jit.R(target), g.bufferedDraw(v.Args[0]))
 	case v.Op == ir.Patch:
 		g.emitPatch(v, target)
+	case setsFlags(v):
+		g.target.maskOf(g.compare(v), target)
 	case v.Type == ir.Float:
 		target = g.target.emitFloat(v, target)
 	default:
@@ -35,26 +37,22 @@ func (g *generator) emitValue(v *ir.Value) {
 	g.move(v.Type, g.place(v), jit.R(target))
 }
 
-// test sets the flags, and returns the condition under which cond is true.
-func (g *generator) test(cond *ir.Value) jit.Condition {
-	switch {
-	case !g.fused[cond.ID]:
-		g.CompareConstant(g.place(cond), 0)
-		return jit.NotEqual
-	case cond.Op == ir.Not:
-		return g.test(cond.Args[0]).Not()
-	default:
-		return g.target.compare(cond)
-	}
-}
-
 func immediate(v *ir.Value) (int32, bool) {
 	return int32(v.Int()), v.IsConst() && math.MinInt32 <= v.Int() && v.Int() <= math.MaxInt32
 }
 
+// address is place for a value that may be fused, which it then computes in intTemp.
+func (g *generator) address(v *ir.Value) jit.Operand {
+	if !g.fused[v.ID] {
+		return g.place(v)
+	}
+	g.AddConstant(intTemp, g.inRegister(v.Args[0], intTemp), int32(v.Args[1].Int()))
+	return jit.R(intTemp)
+}
+
 // memoryAt masks the address, so that no program can reach beyond its sample's memory.
 func (g *generator) memoryAt(address *ir.Value) jit.Operand {
-	g.And(intTemp, g.place(address), state(memoryMaskWord))
+	g.And(intTemp, g.address(address), state(memoryMaskWord))
 	return jit.Word(memoryReg, intTemp, 0)
 }
 
@@ -74,17 +72,17 @@ func (g *generator) emitWrite(v *ir.Value) {
 func (g *generator) entryOf(lookup *ir.Value) jit.Operand {
 	table := lookup.Table
 	g.out.tables = append(g.out.tables, table)
-	g.And(intTemp, g.place(lookup.Args[0]), g.constant(table.Mask))
+	g.And(intTemp, g.address(lookup.Args[0]), g.constant(table.Mask))
 	g.move(ir.Int, jit.R(otherIntTemp), g.constant(uint64(uintptr(unsafe.Pointer(&table.Words[lookup.Bits])))))
 	return jit.Word(otherIntTemp, intTemp, 0)
 }
 
 func (g *generator) bufferedDraw(k *ir.Value) jit.Operand {
-	locate := func() { g.Subtract(intTemp, g.place(k), state(firstDrawWord)) }
+	locate := func() { g.Subtract(intTemp, g.address(k), state(firstDrawWord)) }
 	locate()
 	g.Compare(intTemp, state(drawCountWord))
 	g.rarely(jit.AboveEqual, func() {
-		g.move(ir.Int, state(argumentWord), g.place(k))
+		g.move(ir.Int, state(argumentWord), g.address(k))
 		g.ask(request{kind: needsDraws})
 		locate()
 	})

@@ -54,11 +54,15 @@ func (g *x86Target) emitFloat(v *ir.Value, target jit.Reg) jit.Reg {
 	case ir.FAbs:
 		g.asm.Vector(x86.VPAND, x86.XMM, target, g.inRegister(a, floatTemp), g.constant(1<<63-1))
 	case ir.FMA:
-		if jit.R(target) == g.place(v.Args[1]) || jit.R(target) == g.place(v.Args[2]) {
-			target = floatTemp
+		order, operands := x86.FMA213, [3]*ir.Value(v.Args)
+		switch jit.R(target) { // the instruction overwrites its first operand
+		case g.place(v.Args[1]):
+			operands[0], operands[1] = operands[1], operands[0]
+		case g.place(v.Args[2]):
+			order, operands[0], operands[2] = x86.FMA231, operands[2], operands[0]
 		}
-		g.move(ir.Float, jit.R(target), g.place(a))
-		g.asm.Vector(x86.VFMADDPD(x86.FMA213, 0).Scalar(), x86.XMM, target, g.inRegister(v.Args[1], otherFloatTemp), g.place(v.Args[2]))
+		g.move(ir.Float, jit.R(target), g.place(operands[0]))
+		g.asm.Vector(x86.VFMADDPD(order, 0).Scalar(), x86.XMM, target, g.inRegister(operands[1], otherFloatTemp), g.place(operands[2]))
 	case ir.Select:
 		g.floatMask(a, otherFloatTemp)
 		g.asm.Vector(x86.VBLENDVPD, x86.XMM, target, g.inRegister(v.Args[2], floatTemp), g.place(v.Args[1]), byte(otherFloatTemp)<<4)
@@ -81,28 +85,25 @@ func (g *x86Target) emitInt(v *ir.Value, target jit.Reg) jit.Reg {
 	case ir.FloatBits:
 		g.asm.Vector(x86.VMOVQStore, x86.XMM, g.inRegister(a, floatTemp), 0, jit.R(target))
 	case ir.Select:
-		when := g.test(a)
-		g.move(ir.Int, jit.R(x86.AX), g.place(v.Args[2]))
-		g.asm.General(x86.CMOV(when), x86.AX, g.place(v.Args[1]))
-		return x86.AX
+		when, yes, no := g.test(a), g.place(v.Args[1]), g.place(v.Args[2])
+		if yes == jit.R(target) {
+			when, yes, no = when.Not(), no, yes
+		}
+		g.move(ir.Int, jit.R(target), no)
+		g.asm.General(x86.CMOV(when), target, yes)
 	case ir.Shl, ir.Shr, ir.Sar:
 		return g.emitShift(v, target)
 	case ir.FloorDiv, ir.FloorMod:
 		return g.emitDivision(v)
 	case ir.Mul32:
-		g.move(ir.Int, jit.R(x86.AX), g.place(a))
-		g.move(ir.Int, jit.R(x86.CX), g.place(v.Args[1]))
-		g.asm.Zero32(x86.AX)
-		g.asm.Zero32(x86.CX)
-		g.asm.General(x86.IMUL, x86.AX, jit.R(x86.CX))
-		return x86.AX
+		g.asm.LowHalf(x86.CX, g.place(v.Args[1]))
+		g.asm.LowHalf(target, g.place(a))
+		g.asm.General(x86.IMUL, target, jit.R(x86.CX))
 	case ir.Not:
 		g.move(ir.Int, jit.R(target), g.place(a))
 		g.asm.Immediate(x86.XOR, jit.R(target), -1)
-	case ir.Add, ir.Sub, ir.Mul, ir.And, ir.Or, ir.Xor:
-		return g.emitArithmetic(v, target)
 	default:
-		g.maskOf(g.compare(v), target)
+		return g.emitArithmetic(v, target)
 	}
 	return target
 }
@@ -194,9 +195,6 @@ func (g *x86Target) compare(v *ir.Value) jit.Condition {
 		g.asm.Vector(x86.VMOVQStore, x86.XMM, floatTemp, 0, jit.R(x86.AX))
 		g.asm.General(x86.TEST, x86.AX, jit.R(x86.AX))
 		return jit.NotEqual
-	case ir.Less, ir.Eq:
-		g.operate(x86.CMP, g.inRegister(a, x86.AX), b)
-		return map[ir.Op]jit.Condition{ir.Less: jit.Less, ir.Eq: jit.Equal}[v.Op]
 	default:
 		g.move(ir.Int, jit.R(x86.AX), g.place(a))
 		g.operate(intInstructions[v.Op], x86.AX, b)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +21,8 @@ func eachModel(b *testing.B, f func(b *testing.B, series job.Series)) {
 	b.Helper()
 	builtin, _ := filepath.Glob("models/*.py")
 	others, _ := filepath.Glob("../../bench/*/*.py")
-	for _, path := range append(builtin, others...) {
+	textbook, _ := filepath.Glob("../../bench/models/textbook/*.py")
+	for _, path := range slices.Concat(builtin, others, textbook) {
 		source, err := os.ReadFile(path)
 		if err != nil {
 			b.Fatal(err)

@@ -17,7 +17,7 @@ func Special() iter.Seq2[string, *ir.Program] {
 				return
 			}
 		}
-		yield("many variables", manyVariables())
+		_ = yield("bounds", bounds()) && yield("many variables", manyVariables())
 	}
 }
 
@@ -54,6 +54,34 @@ func edgeCases(op ir.Op, constants bool) *ir.Program {
 		}
 	}
 	g.repeatWhile(header, g.Op(ir.Less, pass, g.Builder.Int(passes)), g.Op(ir.Add, pass, g.Builder.Int(1)), hash)
+	return g.finish(name, hash)
+}
+
+// bounds branches on whether each edge value is an index below each other, in both ways of asking.
+func bounds() *ir.Program {
+	g := &generator{Builder: ir.NewBuilder(1 << 20)}
+	name, zero := g.Draw(ir.DrawUniform, 0), g.Builder.Int(0)
+	var words []uint64
+	for _, n := range edgeInts {
+		words = append(words, uint64(n))
+	}
+	header, v := g.Loop([]*ir.Value{zero, zero})
+	pass, hash := v[0], v[1]
+	for _, n := range edgeInts {
+		for _, outside := range []bool{false, true} {
+			x := g.Lookup(ir.NewTable(ir.Int, words), pass)
+			negative, below := g.Op(ir.Less, x, zero), g.Op(ir.Less, x, g.Builder.Int(n))
+			cond := g.Op(ir.And, g.Op(ir.Not, negative), below)
+			if outside {
+				cond = g.Op(ir.Or, negative, g.Op(ir.Not, below))
+			}
+			if !cond.IsConst() {
+				yes, no := g.Branch(cond)
+				hash = g.Join([]*ir.Edge{yes, no}, [][]*ir.Value{{g.mix(hash, pass)}, {g.mix(hash, x)}})[0]
+			}
+		}
+	}
+	g.repeatWhile(header, g.Op(ir.Less, pass, g.Builder.Int(int64(len(words)))), g.Op(ir.Add, pass, g.Builder.Int(1)), hash)
 	return g.finish(name, hash)
 }
 

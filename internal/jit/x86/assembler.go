@@ -91,10 +91,10 @@ func (a *Assembler) Divide(divisor jit.Operand) {
 	a.General(0xF7, 7, divisor)
 }
 
-// Zero32 keeps the low half of a register.
-func (a *Assembler) Zero32(r jit.Reg) {
-	a.Code = append(a.Code, 0x40|extension(jit.R(r), r), byte(MOV))
-	a.operands(r, jit.R(r))
+// LowHalf loads 32 bits, with zeros above them.
+func (a *Assembler) LowHalf(to jit.Reg, from jit.Operand) {
+	a.Code = append(a.Code, 0x40|extension(from, to), byte(MOV))
+	a.operands(to, from)
 }
 
 // StoreByte stores the low byte of a register.

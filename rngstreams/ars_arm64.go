@@ -1,10 +1,8 @@
-//go:build amd64 || arm64
-
 package rngstreams
 
 import "golang.org/x/sys/cpu"
 
-var hasAES = cpu.X86.HasAES || cpu.ARM64.HasAES
+var hasAES = cpu.ARM64.HasAES
 
 //go:noescape
 func blockAES(key *Key, low, high uint64) (outLow, outHigh uint64)
