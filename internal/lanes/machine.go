@@ -76,9 +76,10 @@ func (m *Machine) Advance(kernels int) bool {
 			return false
 		}
 		if index == 0 {
-			m.admit(n)
+			m.begin(n)
+		} else {
+			m.run(index)
 		}
-		m.run(index)
 		kernels -= len(m.program.steps[index].stages)
 	}
 	return true
@@ -113,14 +114,22 @@ func (m *Machine) Evict() (sample uint64, found bool) {
 	return sample, found
 }
 
-// admit begins the next n samples.
-func (m *Machine) admit(n int) {
+// begin takes the next n samples through the first step.
+func (m *Machine) begin(n int) {
 	m.setUniform(firstSample, m.next)
+	m.next, m.inFlight = m.next+uint64(n), m.inFlight+n
+	if s := &m.program.steps[0]; len(s.exits) == 1 && !s.canFail && !m.program.seated {
+		// They can start where they are going, and need not move.
+		to := m.frame(s.exits[0])
+		m.runStages(s.stages, &frame{to.columns[to.n:], n}, n)
+		to.n += n
+		return
+	}
 	f := m.frame(0)
-	f.n, m.next, m.inFlight = n, m.next+uint64(n), m.inFlight+n
-	if m.program.seated {
+	if f.n = n; m.program.seated {
 		m.seatNewLanes(f)
 	}
+	m.run(0)
 }
 
 func (m *Machine) run(index int) {
@@ -179,7 +188,8 @@ func (m *Machine) frame(index int) *frame {
 	return f
 }
 
-func (m *Machine) newColumns() columns { return alignedWords(m.program.slots * stride) }
+// newColumns leaves room at the end, so that a frame can be viewed from any of its lanes on.
+func (m *Machine) newColumns() columns { return alignedWords(m.program.slots*stride + Width) }
 
 // bitmap returns one of the last kernel's bitmaps for n lanes.
 func (m *Machine) bitmap(index, n int) bitmap {
