@@ -29,6 +29,8 @@ const (
 	maxInCells  = 1024    // made by a sample
 	maxCopied   = 32      // where paths meet
 	maxSelected = 8       // indexed at run time, unless its contents are constant
+
+	maxSelectedStores = 5 // slots that one store may change
 )
 
 // contents stands for buffers in shapes and in exported values.
@@ -111,6 +113,7 @@ func (l *lowerer) load(from, index value) value {
 		if i < 0 || i >= int64(len(b.values)) {
 			return l.present(absent{})
 		}
+		l.noteNesting(b.values[i])
 		return l.present(b.values[i])
 	}
 	if b.table != nil && b.born != 0 && !slices.EqualFunc(b.table.items, b.values, sameConstant) {
@@ -156,22 +159,54 @@ func (l *lowerer) store(to, index, v value) {
 		l.storeBlock(current(to).(*record), index, v)
 	case b.shared && !l.setup:
 		panic(l.sharedState())
-	case b.copies > 0 || !known && (len(b.values) > maxSelected/2 || b.elem == notNumber):
+	case b.copies > 0 || !known && !b.canSelect(index, v):
 		l.storeBlock(l.move(b), index, v)
 	case !known:
-		for i, old := range b.values {
+		first, slots := b.reach(index)
+		for i, old := range slots {
 			if old == (absent{}) {
 				old = v
 			}
-			l.store(b, int64(i), l.selectValue(l.op(ir.Eq, index, int64(i)), v, old))
+			l.store(b, first+int64(i), l.selectValue(l.op(ir.Eq, index, first+int64(i)), v, old))
 		}
 	case i < 0 || i >= int64(len(b.values)):
 		l.present(absent{})
 	default:
+		l.noteNesting(v)
 		if b.written = l.epoch; b.born == 0 {
 			b.table = nil
 		}
 		l.set(cell{&b.store, int(i)}, v)
+	}
+}
+
+// reach returns the slots that an index may name, and the position of the first.
+func (b *buffer) reach(index value) (first int64, slots []value) {
+	r, n := rangeOf(index), int64(len(b.values))
+	first = min(max(r.Min, 0), n)
+	return first, b.values[first:max(min(r.Max, n-1)+1, first)]
+}
+
+// canSelect reports whether v is best stored at an index known only at run time by a select for each slot.
+func (b *buffer) canSelect(index, v value) bool {
+	_, slots := b.reach(index)
+	return len(b.values) <= maxSelected && len(slots) <= maxSelectedStores &&
+		!slices.ContainsFunc(slots, func(old value) bool { return old != absent{} && !alike(old, v) }) && alike(v, v)
+}
+
+// alike reports whether a and b are both numbers, or tuples whose items are alike.
+func alike(a, b value) bool {
+	if x, y := as[tupleForm](a), as[tupleForm](b); x != nil && y != nil {
+		return x.form == y.form && len(x.items) <= maxSelected && slices.EqualFunc(x.items, y.items, alike)
+	}
+	return kindOf(a) != notNumber && kindOf(b) != notNumber
+}
+
+// noteNesting counts the lists, arrays and changeable objects that pass through the cells of a buffer.
+func (l *lowerer) noteNesting(v value) {
+	isOwn := func(field value) bool { b, ok := current(field).(*buffer); return ok && b.born != 0 }
+	if instance := as[*class](v); instance != nil && slices.ContainsFunc(instance.items, isOwn) {
+		l.nestings++
 	}
 }
 

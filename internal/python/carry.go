@@ -83,7 +83,7 @@ func (l *lowerer) goRound(p *plan, top *loopTop, index value) (covered bool) {
 		}
 	}
 	if l.allocator.values[topOfMemory] != top.memoryHere {
-		arriving = l.release(top.memoryBefore, tuple(arriving...)).items
+		arriving = l.release(top.memoryBefore, top.memoryHere, tuple(arriving...)).items
 	}
 	covered = true
 	known := map[cell]bool{}

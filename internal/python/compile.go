@@ -148,6 +148,7 @@ type pass struct {
 	b            *ir.Builder
 	emitted      int    // operations and effects
 	deferring    bool   // the next array that is made may be a formula
+	nestings     int    // see noteNesting
 	effects      int    // branches, checks, draws and uses of memory
 	precomputing bool   // it lowers not a sample but an expression of a module
 	typesVary    bool   // some value has had different types in different samples

@@ -213,11 +213,14 @@ func (l *lowerer) truth(v value) value {
 }
 
 func (l *lowerer) list(items []value) value {
+	if len(items) == 0 {
+		return l.helper("empty_list")
+	}
 	slots := l.allocate(int64(len(items)), notNumber, l.here())
 	for i, item := range items {
 		l.store(slots, int64(i), item)
 	}
-	return l.helper("new_list", slots, int64(len(items)))
+	return l.helper("new_list", slots, int64(len(items)), int64(len(items)))
 }
 
 func (l *lowerer) dict(x *syntax.Dict) value {

@@ -162,9 +162,9 @@ func (l *lowerer) draw(op ir.Op) value {
 	return l.b.Draw(op, int(l.pos.Line))
 }
 
-// selectValue returns yes if cond else no, without a branch if they are numbers.
+// selectValue returns yes if cond else no, without a branch if they are numbers or tuples of them.
 func (l *lowerer) selectValue(cond, yes, no value) value {
-	if isConstant(cond) || kindOf(yes) == notNumber || kindOf(no) == notNumber {
+	if isConstant(cond) || !alike(yes, no) {
 		return l.choose(cond, func() value { return yes }, func() value { return no })
 	}
 	s := l.blend(yes, no)

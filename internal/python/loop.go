@@ -6,6 +6,8 @@ import "github.com/montemesh/montemesh/internal/ir"
 const (
 	maxUnrolledPasses = 32      // unless they all fold to constants
 	maxUnrolledSize   = 600     // operations, in all
+	maxNestedSize     = 4000    // in place of that, where rolling would put lists of lists in memory
+	maxGuardedPasses  = 8       // if only their most is known
 	maxFoldingWork    = 300_000 // for one loop that folds
 	maxForcedPasses   = 10_000  // when only unrolling can give a meaning
 	maxAttempts       = 20      // to find the shapes of a loop's variables
@@ -20,6 +22,15 @@ type loop struct {
 
 	site site
 	done *label
+}
+
+// most returns the most passes of a short loop whose count is known only at run time, and otherwise 0.
+// Such a loop can be unrolled, with a test around each pass.
+func (lp loop) most() int64 {
+	if lp.count == nil || isConstant(lp.count) || lp.whole || rangeOf(lp.count).Max > maxGuardedPasses {
+		return 0
+	}
+	return rangeOf(lp.count).Max
 }
 
 // A plan says how to lower a loop that stays a loop.
@@ -96,6 +107,15 @@ func (l *lowerer) unroll(lp loop, goOn func(passes int64) bool) bool {
 	for i := int64(0); l.b.Reachable(); i++ {
 		l.spend(1)
 		l.path = lp.site.then(int(i))
+		if most := lp.most(); most > 0 {
+			if i == most {
+				break
+			} else if !goOn(i) {
+				return false
+			}
+			l.either(l.more(lp, i, lp.count), func() value { lp.body(i); return nil }, func() value { return nil })
+			continue
+		}
 		var more outcome
 		if n, known := lp.count.(int64); lp.count != nil {
 			more = outcome{known: known, holds: i < n}
@@ -115,18 +135,22 @@ func (l *lowerer) unroll(lp loop, goOn func(passes int64) bool) bool {
 
 // unrollIfSmall unrolls a loop that is short or that folds. Otherwise it leaves a first plan.
 func (l *lowerer) unrollIfSmall(lp loop, start checkpoint) bool {
-	work := l.work
+	work, nestings := l.work, l.nestings
 	if l.unroll(lp, func(passes int64) bool {
 		if passes == 0 {
 			return true
 		}
 		expected, counted := lp.count.(int64)
-		expected = max(expected, passes+1)
+		expected, counted = max(expected, lp.most(), passes+1), counted || lp.most() > 0
+		limit := maxUnrolledSize
+		if l.nestings > nestings {
+			limit = maxNestedSize
+		}
 		inAll := func(soFar int) float64 { return float64(soFar) * float64(expected) / float64(passes) }
 		if size := l.emitted - start.emitted; size > 0 {
 			// A while loop that draws decide the end of is rarely short.
 			decided := !counted && len(l.jumps) > start.jumps
-			return !decided && expected <= maxUnrolledPasses && inAll(size) <= maxUnrolledSize
+			return !decided && expected <= maxUnrolledPasses && inAll(size) <= float64(limit)
 		}
 		return inAll(l.work-work) <= maxFoldingWork && !l.precomputing || expected <= maxSelected
 	}) {

@@ -159,9 +159,9 @@ func replaceBlocks(v value, f func(*record) value) value {
 	return v
 }
 
-// release gives back the memory above start, as a loop goes round again. The blocks in the
-// exported values live on, and it returns the values with those blocks' new addresses.
-func (l *lowerer) release(start value, live *record) *record {
+// release gives back the memory above start, as a loop goes round again after a pass that began with the
+// top at before. The blocks in the exported values live on, and it returns the values with those blocks' new addresses.
+func (l *lowerer) release(start, before value, live *record) *record {
 	top := cell{l.allocator, topOfMemory}
 	floor := l.allocator.values[pinned]
 	if floor != int64(0) {
@@ -178,7 +178,7 @@ func (l *lowerer) release(start value, live *record) *record {
 		return live
 	}
 	memory := &record{form: l.layoutAt(0, intKind), items: []value{int64(0), int64(0)}}
-	compacted := leaves(l.items(l.helper("compact", memory, start, top.get(), tuple(blocks...))))
+	compacted := leaves(l.items(l.helper("compact", memory, start, before, top.get(), tuple(blocks...))))
 	l.set(top, compacted.next())
 	return replaceBlocks(live, func(block *record) value {
 		return &record{form: block.form, items: []value{compacted.next(), block.items[1]}}

@@ -11,31 +11,38 @@ from intrinsics import (
     new,
     position,
     positions,
+    proven,
     same_buffer,
     store,
     within,
     wrapping_add,
 )
-from sequences import Sequence
+from sequences import FEW, Sequence
 from sorting import merge_sort
 
 _MAX_LENGTH = 1 << 40
 
 
-def new_list(items: object, length: int) -> list:
-    """Returns a list of all the slots of a buffer."""
+def new_list(items: object, length: int, capacity: int) -> list:
+    """Returns a list of the first slots of a buffer."""
     self = new(list, allocate(1, int), allocate(1, int), allocate(1, None))
     store(self._length, 0, length)
-    store(self._capacity, 0, length)
+    store(self._capacity, 0, capacity)
     store(self._items, 0, items)
     return self
 
 
+def empty_list() -> list:
+    """Its first few items need no new buffer, so a short list stays in registers even if its length varies."""
+    return new_list(allocate(FEW, None), 0, FEW)
+
+
 def _tabulate(length: int, item: object) -> list:
-    items = allocate(length, None)
+    capacity = FEW if proven(length <= FEW) and not is_constant(length) else length
+    items = allocate(capacity, None)
     for i in counted(length):
         store(items, i, item(i))
-    return new_list(items, length)
+    return new_list(items, length, capacity)
 
 
 class list(Sequence):
@@ -48,7 +55,7 @@ class list(Sequence):
     def __new__(cls, iterable: object = ()) -> list:
         if has_method(iterable, "_get") or isinstance(iterable, (tuple, range, str)):
             return _tabulate(len(iterable), lambda i: iterable[i])
-        self = new_list(allocate(0, None), 0)
+        self = empty_list()
         for item in iterable:
             self.append(item)
         return self
@@ -73,7 +80,7 @@ class list(Sequence):
 
     def __iter__(self) -> object:
         # The loop's body may change the length. If it does not, only one of these loops is lowered.
-        i = len(self) if is_constant(len(self)) else 0
+        i = len(self) if is_constant(len(self)) or proven(len(self) <= FEW) else 0
         for j in self._positions(i):
             if j >= len(self):
                 return

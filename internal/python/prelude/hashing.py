@@ -22,9 +22,8 @@ from intrinsics import (
     within,
     wrapping_add,
 )
+from sequences import FEW
 
-# So few keys are compared one by one, which all lanes do together.
-_FEW = 8
 _GOLDEN = 0x9E3779B1
 _MAX_LENGTH = 1 << 32
 
@@ -100,7 +99,7 @@ class Keys:
         """Appends a key that is not there."""
         self.items.append(key)
         n = len(self.items)
-        if is_constant(n) or proven(n <= _FEW):
+        if is_constant(n) or proven(n <= FEW):
             return
         if load(self._hashed, 0) == 0 or 2 * n > load(self._buckets, 0):
             self._rebuild(n)

@@ -6,15 +6,18 @@ from intrinsics import allocate, counted, load, select, store, wrapping_add
 _SLACK = 4
 
 
-def compact(memory: object, start: int, top: int, blocks: tuple) -> tuple:
+def compact(memory: object, start: int, before: int, top: int, blocks: tuple) -> tuple:
     """Moves down the blocks, each an address and a size, that lie above start.
 
     Returns the new top of the memory and then the blocks' addresses.
     """
     in_use, addresses = 0, ()
+    for address, _ in blocks:
+        addresses += (address,)
+    if top == before:
+        return (top,) + addresses
     for address, size in blocks:
         in_use += select(address >= start, size, 0)
-        addresses += (address,)
     if top - start <= _SLACK * in_use:
         return (top,) + addresses
     spare, end, addresses = allocate(in_use, int), 0, ()

@@ -1,7 +1,7 @@
 """Arrays of draws, and draws from arrays."""
 
 import generator
-from intrinsics import counted, draw_uniform, fabs, indices, trial, type_name
+from intrinsics import counted, draw_uniform, fabs, indices, is_constant, proven, select, trial, type_name
 from np_array import (
     applied,
     as_axis,
@@ -17,6 +17,8 @@ from np_array import (
 from np_creation import arange, array
 from np_ordering import finder
 from np_shaping import moveaxis
+
+_FEW = 12
 
 
 def sampled(sampler: object, size: object, args: tuple) -> object:
@@ -72,6 +74,22 @@ def _weighted(weights: ndarray) -> object:
     return lambda: place(draw_uniform() * total)
 
 
+def _few_positions(n: int, count: int) -> tuple:
+    """Is _shuffle_front on arange(n), with a note of each swap in place of the array."""
+    chosen, swaps = (), ()
+
+    def item(i: int) -> int:
+        found = i
+        for place, moved in swaps:
+            found = select(place == i, moved, found)
+        return found
+
+    for i in tuple(range(count)):
+        j = generator.integers(i, n)
+        chosen, swaps = chosen + (item(j),), swaps + ((j, item(i)),)
+    return chosen
+
+
 def _positions(n: int, size: object, replace: bool, p: object) -> object:
     """Returns a position below n or, given a size, an array of them."""
     shape = () if size is None else as_shape(size)
@@ -82,6 +100,8 @@ def _positions(n: int, size: object, replace: bool, p: object) -> object:
         raise ValueError("Cannot take a larger sample than population when replace is False")
     if p is None and (replace or size is None):
         return generator.integers(n, size=size)
+    if p is None and proven(count <= _FEW) and is_constant(count):
+        return array(_few_positions(n, count), int).reshape(shape)
     if p is None:
         order = arange(n)
         _shuffle_front(order, count)

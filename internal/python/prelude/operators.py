@@ -1,7 +1,7 @@
 """Built-in functions of numbers, and the helpers that the compiler calls by name."""
 
 import floatops
-from containers import new_list
+from containers import empty_list, new_list
 from dicts import new_dict
 from floatops import float_floordiv, float_mod, float_pow
 from intrinsics import (

@@ -15,6 +15,9 @@ from intrinsics import (
     wrapping_mul,
 )
 
+# So few items are all compared, without a branch, which keeps lanes together.
+FEW = 8
+
 
 class Sequence:
     """What tuples and lists have in common."""
@@ -25,7 +28,7 @@ class Sequence:
         if len(self) != len(other):
             return False
         equal = True
-        for i in counted(len(self)):
+        for i in counted(len(other) if is_constant(len(other)) else len(self)):
             equal &= bool(self[i] == other[i])
         return equal
 
@@ -49,11 +52,26 @@ class Sequence:
     def count(self, value: object) -> int:
         return sum(item == value for item in self)
 
-    def index(self, value: object) -> int:
+    def _find(self, value: object) -> int:
+        """Returns the first position of a value, or -1."""
+        if proven(isinstance(value, (int, float))) and proven(len(self) <= FEW):
+            found = -1
+            for i in counted(len(self)):
+                found = select((found < 0) & bool(self[i] == value), i, found)
+            return found
         for i in counted(len(self)):
             if self[i] == value:
                 return i
-        raise ValueError("the value is not in the sequence")
+        return -1
+
+    def __contains__(self, value: object) -> bool:
+        return self._find(value) >= 0
+
+    def index(self, value: object) -> int:
+        found = self._find(value)
+        if found < 0:
+            raise ValueError("the value is not in the sequence")
+        return within(found, 0, len(self))
 
 
 class tuple(Sequence):
