@@ -46,6 +46,8 @@ type Column struct {
 	// is a missing one, held as NaN.
 	Remark   string `cbor:"remark"`
 	Unusable bool   `cbor:"unusable"`
+	// Gapless says that a column which is Unusable misses no value.
+	Gapless bool `cbor:"gapless,omitempty"`
 
 	once  sync.Once
 	table *ir.Table

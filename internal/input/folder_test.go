@@ -99,7 +99,8 @@ func npy(descr, order, shape string, items ...any) string {
 func TestReadingData(t *testing.T) {
 	files := map[string]string{
 		"t.csv": trialCSV, "sub/plain.txt": "# two columns\n1 2\n3 4\n5 6\n", "labelled.csv": "a,1\nb,2\n", "twice.csv": "x,x,y\n1,2,3\n",
-		"f.npy": npy(">i2", "True", "2, 3", []int16{1, -4, 2, 5, 3, 6}), "g.npy": npy(">f4", "False", "2,", []float32{0.5, 3}),
+		"typed.csv": "arm;genes;site;x\ntreated;AaBb;north;1\u00a0234,5\nTreated.;AABB;NA;2,5\n",
+		"f.npy":     npy(">i2", "True", "2, 3", []int16{1, -4, 2, 5, 3, 6}), "g.npy": npy(">f4", "False", "2,", []float32{0.5, 3}),
 		"short.npy": npy(">f8", "False", "2,", 1.0), "../secret.csv": "1\n", "link.csv": "-> ../secret.csv",
 	}
 	const read = `df = pd.read_csv("t.csv"); x = `
@@ -136,11 +137,19 @@ func TestReadingData(t *testing.T) {
 		`x = pd.read_csv("sub/plain.txt").shape`:                                                          "pass header=None",
 		`x = pd.read_csv("twice.csv").x.sum()`:                                                            `twice.csv has two columns named "x"`,
 
+		`x = (pd.read_csv("typed.csv").arm == "treated").sum()`:                                           `row 3, column "arm": "Treated." looks like "treated" above`,
+		`x = (pd.read_csv("typed.csv").genes == "AABB").sum(), pd.read_csv("typed.csv").dropna().x.sum()`: "[1 1234.5]",
+
+		`f = open("t.csv"); x = [float(r["dose"]) for r in csv.DictReader(f) if r["dose"] not in ("", "NA")]`: "[2 6]",
+		`r = csv.reader(Path("t.csv").open()); x = len(next(r)), [int(row[0]) for row in r if row[1] == "b"]`: "[6 2 4]",
+		`x = [float(r["dose"]) for r in csv.DictReader(open("t.csv"))]`:                                       `row 3, column "dose": the value is missing`,
+		`r = csv.DictReader(open("t.csv")); x = len(list(r)), len(list(r))`:                                   "can be read only once",
+
 		`x = np.loadtxt("nope.csv")`:      "m.py:3:8: nope.csv is not in the model's folder",
 		`x = np.loadtxt("../secret.csv")`: "only what is inside its folder",
 		`x = np.loadtxt("link.csv")`:      "only what is inside its folder",
 	} {
-		model := "import os, numpy as np, pandas as pd\nfrom pathlib import Path\n" + top + "\ndef sample(rng, t, a): return x"
+		model := "import csv, os, numpy as np, pandas as pd\nfrom pathlib import Path\n" + top + "\ndef sample(rng, t, a): return x"
 		if strings.Contains(top, `t["`) {
 			model = "import numpy as np\ndef sample(rng, t, a): " + top + "; return x"
 		}

@@ -224,9 +224,10 @@ func all(texts []string, holds func(string) bool) bool { return count(texts, hol
 
 var (
 	// One mark before three digits may group thousands or start a fraction.
-	eitherWay = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}[.,]\d{3}$`)
-	withComma = regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][+-]?\d+)?$|^[+-]?[1-9]\d{0,2}(\.\d{3}){2,}$`)
-	withPoint = regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}(,\d{3})+)\.\d+([eE][+-]?\d+)?$|^[+-]?[1-9]\d{0,2}(,\d{3}){2,}$`)
+	eitherWay  = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}[.,]\d{3}$`)
+	withComma  = regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][+-]?\d+)?$|^[+-]?[1-9]\d{0,2}(\.\d{3}){2,}$`)
+	withSpaces = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([\x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
+	withPoint  = regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}(,\d{3})+)\.\d+([eE][+-]?\d+)?$|^[+-]?[1-9]\d{0,2}(,\d{3}){2,}$`)
 )
 
 // findDecimal takes the decimal mark from the cells that can be read only one way.
@@ -257,6 +258,9 @@ func (s *Sheet) findDecimal(separator rune) {
 // Plain returns a number as Python writes it, with a point and no grouping, and any other cell as it
 // is. It refuses a number such as 1,234 in a file that does not show what its commas mean.
 func (s *Sheet) Plain(cell string) (string, error) {
+	if strings.ContainsAny(cell, "\u00a0\u202f") && withSpaces.MatchString(cell) {
+		cell = strings.Join(strings.Fields(cell), "")
+	}
 	if s.decimal == '.' && !strings.Contains(cell, ",") {
 		return cell, nil
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/montemesh/montemesh/internal/dataset"
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/job"
@@ -55,6 +57,7 @@ func readTable(path, name string) (dataset.Set, error) {
 			title, r.title = sheet.Header[i], strconv.Quote(sheet.Header[i])
 		}
 		column := r.read()
+		column.Gapless = column.Unusable && !slices.ContainsFunc(sheet.Rows, func(row []string) bool { return isMissing(row[i]) })
 		if column.Name = title; seen[title] && title != "" {
 			first := slices.Index(sheet.Header, title)
 			set.Columns[first] = &dataset.Column{Name: title, Unusable: true, Remark: name + " has two columns named " + r.title}
@@ -133,9 +136,20 @@ func (r columnReader) read() *dataset.Column {
 	return r.readTexts(firstText)
 }
 
+// gist is the same for labels that are probably one, typed in two ways. Short ones and genotypes,
+// such as Aa and AaBb, mean something else in another case.
+func gist(label string) string {
+	folded := strings.ToLower(strings.TrimSuffix(norm.NFKC.String(label), "."))
+	letters := slices.Compact(slices.Sorted(slices.Values([]rune(folded))))
+	if len(folded) < 3 || 2*len(letters) <= len(folded) && len(letters) < 5 {
+		return label
+	}
+	return folded
+}
+
 func (r columnReader) readTexts(remark string) *dataset.Column {
 	texts, bools := &dataset.Column{Type: ir.Int, Remark: remark}, &dataset.Column{Type: ir.Bool}
-	codes := map[string]uint64{}
+	codes, spellings := map[string]uint64{}, map[string]string{}
 	for row := range r.sheet.Rows {
 		cell := r.cell(row)
 		if isTrue := strings.EqualFold(cell, "true"); isTrue {
@@ -147,6 +161,10 @@ func (r columnReader) readTexts(remark string) *dataset.Column {
 			if len(codes) == dataset.MaxLabels {
 				return &dataset.Column{Unusable: true, Remark: fmt.Sprintf("%s, and a column of text may have only %d different values", remark, dataset.MaxLabels)}
 			}
+			if other, taken := spellings[gist(cell)]; taken && len(bools.Words) <= len(texts.Words) {
+				return &dataset.Column{Unusable: true, Remark: r.remark(row, "%.40q looks like %.40q above; spell them alike, or further apart", cell, other)}
+			}
+			spellings[gist(cell)] = cell
 			codes[cell], texts.Labels = uint64(len(codes)), append(texts.Labels, strings.ToValidUTF8(cell, "\ufffd"))
 		}
 		texts.Append(codes[cell])

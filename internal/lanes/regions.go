@@ -10,6 +10,9 @@ import (
 // may not need. Near it, the work costs as much as sorting the lanes by an even branch.
 const speculationLimit = 64
 
+// Sorting costs more where lanes bring more than the usual number of variables.
+const usualInputs, moveCost = 16, 8
+
 // A region is a set of blocks turned into straight-line code: branches inside it have become
 // selects. It has a graph of its own, whose unknowns stand for the variables that lanes bring.
 // A variable is a value of the program that crosses from one region to another.
@@ -138,9 +141,17 @@ func (f *flow) worthSpeculating(block *ir.Block, r *region) bool {
 	if f.placement.Loop[block.Index] != f.placement.Loop[r.head.Index] {
 		limit = 2 // it would be done on every pass and needed on the last
 	}
-	cost := len(block.Effects)
+	cost, inputs := len(block.Effects), map[*ir.Value]bool{}
 	for _, v := range f.placement.Values[block.Index] {
 		cost += v.Op.Cost()
+		for _, arg := range v.Args {
+			if !arg.IsConst() && f.placement.Home[arg.ID] != block {
+				inputs[arg] = true
+			}
+		}
+	}
+	if limit == speculationLimit {
+		limit += max(len(inputs)-usualInputs, 0) * moveCost
 	}
 	return block != f.program.Last && cost <= limit
 }

@@ -75,6 +75,13 @@ func (l *lowerer) allocateLike(old, size value) value {
 	return l.newBlock(size, current(old).(*record).form.(*layout))
 }
 
+// enlarge is allocateLike for a size that is at least twice the last. All that it leaves behind takes
+// no more than what is in use, so a loop need not give it back.
+func (l *lowerer) enlarge(old, size value) value {
+	defer func(allocations int) { l.allocations = allocations }(l.allocations)
+	return l.allocateLike(old, size)
+}
+
 // current returns the block that has replaced a buffer, or else its argument.
 func current(v value) value {
 	if b, ok := v.(*buffer); ok && b.moved != nil {
@@ -163,6 +170,9 @@ func (l *lowerer) store(to, index, v value) {
 		l.storeBlock(l.move(b), index, v)
 	case !known:
 		first, slots := b.reach(index)
+		if len(slots) < len(b.values) {
+			l.spared++ // an append
+		}
 		for i, old := range slots {
 			if old == (absent{}) {
 				old = v
@@ -206,7 +216,7 @@ func alike(a, b value) bool {
 func (l *lowerer) noteNesting(v value) {
 	isOwn := func(field value) bool { b, ok := current(field).(*buffer); return ok && b.born != 0 }
 	if instance := as[*class](v); instance != nil && slices.ContainsFunc(instance.items, isOwn) {
-		l.nestings++
+		l.spared++
 	}
 }
 

@@ -14,9 +14,10 @@ type carried struct {
 
 // A loopTop is the start of a pass.
 type loopTop struct {
-	header *ir.Block
-	entry  *change
-	index  value // of the pass
+	header      *ir.Block
+	entry       *change
+	index       value // of the pass
+	allocations int   // before it
 	// The carried cells' values, and the top of the memory, before the loop and here.
 	before, here             []value
 	memoryBefore, memoryHere value
@@ -54,7 +55,7 @@ func isScalar(s shape) bool {
 // enterLoop starts a loop, and gives the carried cells the values that they have in any pass.
 func (l *lowerer) enterLoop(p *plan) *loopTop {
 	l.effect()
-	top := &loopTop{entry: l.snapshot(), memoryBefore: l.allocator.values[topOfMemory]}
+	top := &loopTop{allocations: l.allocations, entry: l.snapshot(), memoryBefore: l.allocator.values[topOfMemory]}
 	l.loops = append(slices.Clip(l.loops), top.entry.epoch)
 	for i := range p.carried {
 		c := &p.carried[i]
@@ -82,7 +83,7 @@ func (l *lowerer) goRound(p *plan, top *loopTop, index value) (covered bool) {
 			arriving[i] = l.export(c.get(), top.entry.epoch)
 		}
 	}
-	if l.allocator.values[topOfMemory] != top.memoryHere {
+	if l.allocator.values[topOfMemory] != top.memoryHere && l.allocations > top.allocations {
 		arriving = l.release(top.memoryBefore, top.memoryHere, tuple(arriving...)).items
 	}
 	covered = true

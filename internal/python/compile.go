@@ -148,7 +148,8 @@ type pass struct {
 	b            *ir.Builder
 	emitted      int    // operations and effects
 	deferring    bool   // the next array that is made may be a formula
-	nestings     int    // see noteNesting
+	spared       int    // uses of buffers in cells that would be in memory if the loop around them were rolled
+	allocations  int    // of blocks, apart from those that enlarge a list
 	effects      int    // branches, checks, draws and uses of memory
 	precomputing bool   // it lowers not a sample but an expression of a module
 	typesVary    bool   // some value has had different types in different samples
@@ -159,6 +160,7 @@ type pass struct {
 	jumps     []jump
 	loops     []epoch // the starts of the loops being lowered
 	rolled    int     // loops lowered so far
+	nested    int     // those among them that have loops inside
 }
 
 func newPass(b *ir.Builder) pass { return pass{b: b, history: newHistory(), allocator: newAllocator()} }

@@ -47,7 +47,7 @@ func (l *lowerer) dataValue(set *dataset.Set) value {
 			cells = &packed{elem: kind(c.Type), column: c}
 		}
 		dtype := l.builtin(typeName(kind(c.Type)))
-		columns[i] = tuple(c.Name, cells, dtype, tuple(labels...), c.Remark)
+		columns[i] = tuple(c.Name, cells, dtype, tuple(labels...), c.Remark, c.Gapless)
 	}
 	return tuple(int64(set.Rows), tuple(columns...), set.Named, ints(set.Lines), ints(set.Shape))
 }

@@ -111,14 +111,15 @@ func newIntrinsics() map[string]*intrinsic {
 			return tuple(items...)
 		}},
 
-		"type_name":   {"v", func(_ *lowerer, a []value) value { return typeName(a[0]) }},
-		"is_instance": {"vv", func(l *lowerer, a []value) value { return l.isInstance(a[0], a[1]) }},
-		"has_method":  {"v.", func(l *lowerer, a []value) value { return l.classMember(l.classOf(a[0]), a[1].(string)) != nil }},
-		"new":         {".*", func(_ *lowerer, a []value) value { return &record{form: a[0], items: a[1:]} }},
-		"tuple_size":  {"v", func(_ *lowerer, a []value) value { return int64(len(a[0].(*record).items)) }},
-		"counted":     {"i", func(_ *lowerer, a []value) value { return &record{form: countForm{}, items: a} }},
-		"positions":   {"vi", func(l *lowerer, a []value) value { return positions(a[0], a[1]) }},
-		"position":    {"vi.", func(l *lowerer, a []value) value { return l.position(a[0], a[1], a[2].(string)) }},
+		"type_name":      {"v", func(_ *lowerer, a []value) value { return typeName(a[0]) }},
+		"is_instance":    {"vv", func(l *lowerer, a []value) value { return l.isInstance(a[0], a[1]) }},
+		"has_method":     {"v.", func(l *lowerer, a []value) value { return l.classMember(l.classOf(a[0]), a[1].(string)) != nil }},
+		"new":            {".*", func(_ *lowerer, a []value) value { return &record{form: a[0], items: a[1:]} }},
+		"tuple_size":     {"v", func(_ *lowerer, a []value) value { return int64(len(a[0].(*record).items)) }},
+		"counted":        {"i", func(_ *lowerer, a []value) value { return &record{form: countForm{}, items: a} }},
+		"seldom_counted": {"i", func(_ *lowerer, a []value) value { return &record{form: countForm{seldom: true}, items: a} }},
+		"positions":      {"vi", func(l *lowerer, a []value) value { return positions(a[0], a[1]) }},
+		"position":       {"vi.", func(l *lowerer, a []value) value { return l.position(a[0], a[1], a[2].(string)) }},
 
 		"super":         {"", func(l *lowerer, _ []value) value { return l.super() }},
 		"get_attribute": {"vv*", (*lowerer).getAttribute},
@@ -136,6 +137,7 @@ func newIntrinsics() map[string]*intrinsic {
 
 		"allocate":      {"iv", func(l *lowerer, a []value) value { return l.allocate(a[0], kindNamed(a[1]), l.here()) }},
 		"allocate_like": {"vi", func(l *lowerer, a []value) value { return l.allocateLike(a[0], a[1]) }},
+		"enlarge":       {"vi", func(l *lowerer, a []value) value { return l.enlarge(a[0], a[1]) }},
 		"load":          {"vi", func(l *lowerer, a []value) value { return l.load(a[0], a[1]) }},
 		"store":         {"vi.", func(l *lowerer, a []value) value { l.store(a[0], a[1], a[2]); return none{} }},
 		"fill":          {"vi.", func(l *lowerer, a []value) value { l.fillBuffer(a[0], a[1], a[2]); return l.alive(none{}) }},

@@ -29,9 +29,9 @@ func (l *lowerer) iterate(iterable value, body func(item value)) {
 		l.resume(v, body)
 		return
 	case *record:
-		switch v.form.(type) {
+		switch form := v.form.(type) {
 		case countForm:
-			l.repeat(loop{count: v.items[0], body: body})
+			l.repeat(loop{count: v.items[0], body: body, seldom: form.seldom})
 			return
 		case gridForm:
 			l.iterateGrid(v.items, nil, body)

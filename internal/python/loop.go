@@ -6,7 +6,7 @@ import "github.com/montemesh/montemesh/internal/ir"
 const (
 	maxUnrolledPasses = 32      // unless they all fold to constants
 	maxUnrolledSize   = 600     // operations, in all
-	maxNestedSize     = 4000    // in place of that, where rolling would put lists of lists in memory
+	maxSparingSize    = 10_000  // in place of that, where rolling would put lists in memory
 	maxGuardedPasses  = 8       // if only their most is known
 	maxFoldingWork    = 300_000 // for one loop that folds
 	maxForcedPasses   = 10_000  // when only unrolling can give a meaning
@@ -15,10 +15,11 @@ const (
 
 // A loop makes count passes or, if count is nil, passes for as long as test holds.
 type loop struct {
-	count value
-	test  func() outcome
-	body  func(index value)
-	whole bool // not to be split
+	count  value
+	test   func() outcome
+	body   func(index value)
+	whole  bool // not to be split
+	seldom bool // run, so that its code had better be short
 
 	site site
 	done *label
@@ -27,7 +28,7 @@ type loop struct {
 // most returns the most passes of a short loop whose count is known only at run time, and otherwise 0.
 // Such a loop can be unrolled, with a test around each pass.
 func (lp loop) most() int64 {
-	if lp.count == nil || isConstant(lp.count) || lp.whole || rangeOf(lp.count).Max > maxGuardedPasses {
+	if lp.count == nil || isConstant(lp.count) || lp.whole || lp.seldom || rangeOf(lp.count).Max > maxGuardedPasses {
 		return 0
 	}
 	return rangeOf(lp.count).Max
@@ -39,6 +40,7 @@ type plan struct {
 	count       value // that unroll was chosen for
 	unroll      int   // copies of the body in each pass
 	split       bool  // into a loop over fours and one over the rest, for a count known only at run time
+	outer       bool  // it has had loops inside it
 	leavesEarly bool  // so its steps cannot be charged in advance
 }
 
@@ -135,7 +137,7 @@ func (l *lowerer) unroll(lp loop, goOn func(passes int64) bool) bool {
 
 // unrollIfSmall unrolls a loop that is short or that folds. Otherwise it leaves a first plan.
 func (l *lowerer) unrollIfSmall(lp loop, start checkpoint) bool {
-	work, nestings := l.work, l.nestings
+	work, spared := l.work, l.spared
 	if l.unroll(lp, func(passes int64) bool {
 		if passes == 0 {
 			return true
@@ -143,8 +145,8 @@ func (l *lowerer) unrollIfSmall(lp loop, start checkpoint) bool {
 		expected, counted := lp.count.(int64)
 		expected, counted = max(expected, lp.most(), passes+1), counted || lp.most() > 0
 		limit := maxUnrolledSize
-		if l.nestings > nestings {
-			limit = maxNestedSize
+		if l.spared > spared {
+			limit = maxSparingSize
 		}
 		inAll := func(soFar int) float64 { return float64(soFar) * float64(expected) / float64(passes) }
 		if size := l.emitted - start.emitted; size > 0 {
@@ -168,11 +170,13 @@ func (l *lowerer) roll(lp loop, start checkpoint) {
 		p.count, p.unroll = lp.count, 1
 	}
 	for range maxAttempts {
-		if p.split && !isConstant(lp.count) {
+		if nested := l.nested; p.split && !isConstant(lp.count) {
 			l.splitInFours(lp)
-			return
-		}
-		if l.attempt(lp, p, start) {
+			if p.outer = l.nested > nested; !p.outer {
+				return
+			}
+			p.split = false
+		} else if l.attempt(lp, p, start) {
 			return
 		}
 		l.rollback(start)
@@ -238,13 +242,16 @@ func (l *lowerer) attempt(lp loop, p *plan, start checkpoint) bool {
 		l.meter(int64(l.emitted - emitted + 1))
 	}
 	unroll := p.unroll
-	if n, known := lp.count.(int64); known && unroll == 1 && l.rolled == rolled+1 {
+	if p.outer = p.outer || l.rolled > rolled+1; p.outer {
+		unroll = 1
+		l.nested++
+	} else if n, known := lp.count.(int64); known && unroll == 1 && !lp.seldom {
 		unroll = unrollFactor(n, l.emitted-emitted)
-	} else if lp.count == nil && unroll == 1 && l.rolled == rolled+1 && l.b.DrawsOddly(top.header) {
+	} else if lp.count == nil && unroll == 1 && l.b.DrawsOddly(top.header) {
 		unroll = 2
 	}
 	settled := p.mend(len(l.jumps) > jumps, unroll)
-	if !isConstant(lp.count) && !lp.whole && !p.leavesEarly && l.rolled == rolled+1 {
+	if !isConstant(lp.count) && !lp.whole && !lp.seldom && !p.leavesEarly && !p.outer {
 		p.split = unrollFactor(rangeOf(lp.count).Max/4, l.emitted-emitted) == 4
 		settled = settled && !p.split
 	}

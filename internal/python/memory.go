@@ -93,6 +93,7 @@ func (l *lowerer) newBlock(size value, t *layout) value {
 	if l.precomputing {
 		l.meter(l.op(ir.Mul, words, int64(wordCost)))
 	}
+	l.allocations++
 	top := cell{l.allocator, topOfMemory}
 	address := l.inMemoryRange(top.get())
 	l.set(top, l.op(ir.Add, address, words))

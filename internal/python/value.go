@@ -38,7 +38,7 @@ type (
 	methodForm struct{}               // items are a function and its first argument
 	superForm  struct{ above *class } // the one item is an instance
 	gridForm   struct{}               // the tuples of ints below the items, in order
-	countForm  struct{}               // the ints from 0 up to the one item
+	countForm  struct{ seldom bool }  // the ints from 0 up to the one item
 )
 
 // A closure is the form of a function, whose items are the defaults of its parameters.

@@ -2,9 +2,9 @@
 
 from intrinsics import (
     allocate,
-    allocate_like,
     as_index,
     counted,
+    enlarge,
     has_method,
     is_constant,
     load,
@@ -13,6 +13,7 @@ from intrinsics import (
     positions,
     proven,
     same_buffer,
+    seldom_counted,
     store,
     within,
     wrapping_add,
@@ -20,7 +21,7 @@ from intrinsics import (
 from sequences import FEW, Sequence
 from sorting import merge_sort
 
-_MAX_LENGTH = 1 << 40
+_MAX_LENGTH = 1 << 27  # the words of a sample's memory
 
 
 def new_list(items: object, length: int, capacity: int) -> list:
@@ -141,8 +142,8 @@ class list(Sequence):
         n = load(self._length, 0)
         if n == load(self._capacity, 0):
             capacity = 2 * len(self) + 4
-            items = allocate_like(load(self._items, 0), capacity)
-            for i in counted(n):
+            items = enlarge(load(self._items, 0), capacity)
+            for i in seldom_counted(n):
                 store(items, i, self._get(i))
             store(self._capacity, 0, capacity)
             store(self._items, 0, items)

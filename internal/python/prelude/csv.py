@@ -4,8 +4,6 @@ import hashing as _hashing
 import tables as _tables
 from intrinsics import load, new, read_to_end, store
 
-_MISSING = ("", "na", "n/a", "nan", "null", "none", "-", ".")
-
 
 class _Number:
     """A cell of a column of numbers, which CPython would hold as text."""
@@ -31,7 +29,7 @@ class _Number:
             return self._value == other._value
         if not isinstance(other, str):
             return False
-        if other.lower() in _MISSING:
+        if other.lower() in _tables.MISSING + ("-", "."):
             return not self
         return other.strip("0123456789.-") == "" and self._value == float(other)
 
@@ -43,7 +41,7 @@ class _Number:
 
 
 def _cell(data: tuple, column: int, row: int) -> object:
-    _, cells, dtype, labels, remark = data[1][column]
+    _, cells, dtype, labels, remark, _ = data[1][column]
     if cells is None:
         raise NotImplementedError(remark)
     if dtype is bool:

@@ -1,11 +1,23 @@
 """The double-ended queue."""
 
 from hashing import box
-from intrinsics import allocate, allocate_like, as_index, counted, load, new, position, same_buffer, store, within
+from intrinsics import (
+    allocate,
+    as_index,
+    counted,
+    enlarge,
+    load,
+    new,
+    position,
+    same_buffer,
+    seldom_counted,
+    store,
+    within,
+)
 from intrinsics import wrapping_add as add
 from sequences import Sequence
 
-_MAX_LENGTH = 1 << 40
+_MAX_LENGTH = 1 << 27
 _OUT_OF_RANGE = "IndexError: deque index out of range"
 
 
@@ -59,9 +71,9 @@ class deque(Sequence):
     def _lengthen(self) -> None:
         n = len(self)
         if n == load(self._capacity, 0):
-            capacity = max(2 * n, 16)
-            items = allocate_like(load(self._items, 0), capacity)
-            for i in counted(n):
+            capacity = max(2 * n, 32)
+            items = enlarge(load(self._items, 0), capacity)
+            for i in seldom_counted(n):
                 store(items, i, self._get(i))
             store(self._items, 0, items)
             store(self._capacity, 0, capacity)

@@ -1,7 +1,7 @@
 """Dicts."""
 
 from hashing import Keys
-from intrinsics import new, type_of
+from intrinsics import new, position, type_of
 
 
 class dict:
@@ -141,16 +141,22 @@ class _View:
     def __eq__(self, other: object) -> bool:
         raise NotImplementedError("comparing the keys, values or items of dicts is not supported")
 
-    def __getitem__(self, i: int) -> object:
-        item = self._dict._keys.items[i], self._dict._values[i]
+    def _get(self, i: int) -> object:
+        item = self._dict._keys.items._get(i), self._dict._values._get(i)
         return item if self._part is None else item[self._part]
+
+    def __getitem__(self, i: int) -> object:
+        return self._get(position(i, len(self), "RuntimeError: dictionary changed size during iteration"))
+
+    def _positions(self, n: int) -> object:
+        return self._dict._keys.items._positions(n)
 
     def __contains__(self, item: object) -> bool:
         return item in self._dict if self._part == 0 else any(own == item for own in self)
 
     def __iter__(self) -> object:
         n = len(self)
-        for i in self._dict._keys.items._positions(n):
-            yield self[i]
+        for i in self._positions(n):
+            yield self._get(i)
             if len(self) != n:
                 raise RuntimeError("dictionary changed size during iteration")

@@ -3,7 +3,7 @@
 import numpy as np
 from intrinsics import new, proven, same_buffer
 from np_array import is_sequence, ndarray
-from tables import Column, Texts, columns_of, find, numbered, read, rows_skipped
+from tables import MISSING, Column, Texts, columns_of, find, numbered, read, rows_skipped
 
 
 def read_csv(
@@ -54,6 +54,8 @@ def _check_aligned(a: ndarray | None, b: ndarray | None) -> None:
 
 
 def _is_mask(key: object) -> bool:
+    if isinstance(key, Series):
+        return isinstance(key._values, ndarray) and key._values.dtype is bool
     return is_sequence(key) and not isinstance(key[0], str) and np.asarray(key).dtype is bool
 
 
@@ -153,9 +155,10 @@ class DataFrame:
     def dropna(self, *, subset: object = None) -> object:
         keep, columns = np.ones(self._length, bool), ()
         for column in self._columns:
-            if subset is None or column.name in ((subset,) if isinstance(subset, str) else subset):
+            counts = subset is None or column.name in ((subset,) if isinstance(subset, str) else subset)
+            if counts and not column.gapless:
                 keep = keep & self._series(column).notna().to_numpy()
-                column = new(Column, column.name, column.cells, "")
+                column = new(Column, column.name, column.cells, "", False)
             columns += (column,)
         return new(DataFrame, columns, self._rows, self._length)._take(keep)
 
@@ -165,7 +168,7 @@ class DataFrame:
         columns = ()
         for column in self._columns:
             cells = column.cells if column.cells is None or self._rows is None else column.cells[self._rows]
-            columns += (new(Column, column.name, cells, column.gap),)
+            columns += (new(Column, column.name, cells, column.gap, column.gapless),)
         return new(DataFrame, columns, None, self._length)
 
 
@@ -275,7 +278,10 @@ class Series:
         return self._like(self.to_numpy(dtype))
 
     def isna(self) -> object:
-        return self._like(self._values == "" if isinstance(self._values, Texts) else np.isnan(self._values))
+        if not isinstance(self._values, Texts):
+            return self._like(np.isnan(self._values))
+        # As in pandas, "none" is a word, and "None" is not.
+        return self.isin([text for text in self._values._labels if text.lower() in MISSING and text != "none"])
 
     def notna(self) -> object:
         return ~self.isna()

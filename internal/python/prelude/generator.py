@@ -115,6 +115,8 @@ def _integer(low: int, high: int, endpoint: bool) -> int:
     low, last = int(low), int(high) - (not endpoint)
     if low > last:
         raise ValueError("low > high" if endpoint else "low >= high")
+    if proven(low == 0):
+        return within(_up_to(within(last, 0, last)), 0, last)
     return within(wrapping_add(low, _up_to(wrapping_sub(last, low))), low, last)
 
 

@@ -3,6 +3,7 @@
 from intrinsics import (
     allocate,
     counted,
+    enlarge,
     fabs,
     fill,
     find,
@@ -13,6 +14,7 @@ from intrinsics import (
     mul32,
     new,
     proven,
+    seldom_counted,
     select,
     shift_right,
     store,
@@ -24,6 +26,8 @@ from intrinsics import (
 )
 from sequences import FEW
 
+# The fewest buckets for each key.
+_SPREAD = 4
 _GOLDEN = 0x9E3779B1
 _MAX_LENGTH = 1 << 32
 
@@ -87,11 +91,16 @@ class Keys:
         found = -1
         if hashed > 0:
             table = load(self._table, 0)
-            found = load(table, self._bucket(key))
-            while found >= 0 and self.items._get(found) != key:
-                found = load(table, self._link(found))
+            # The first key of a bucket nearly always settles it, and is compared without a branch.
+            first = load(table, self._bucket(key))
+            found = select(self.items._get(max(first, 0)) == key, first, -1)
+            following = select((first >= 0) & (found < 0), load(table, self._link(max(first, 0))), -1)
+            while following >= 0:
+                if self.items._get(following) == key:
+                    return following
+                following = load(table, self._link(following))
         else:
-            for i in counted(n):
+            for i in counted(n) if is_constant(n) or proven(n <= FEW) else seldom_counted(n):
                 found = select(self.items._get(i) == key, i, found)
         return found
 
@@ -101,19 +110,17 @@ class Keys:
         n = len(self.items)
         if is_constant(n) or proven(n <= FEW):
             return
-        if load(self._hashed, 0) == 0 or 2 * n > load(self._buckets, 0):
-            self._rebuild(n)
-        else:
-            self._insert(n - 1, key)
+        if (load(self._hashed, 0) == 0) | (_SPREAD * n > load(self._buckets, 0)):
+            self._rebuild(n - 1)
+        self._insert(n - 1, key)
         store(self._hashed, 0, n)
 
     def _rebuild(self, n: int) -> None:
-        buckets = 8 * n + 64
-        table = allocate(buckets + (buckets >> 1), int)
-        fill(table, buckets, -1)
-        store(self._table, 0, table)
-        store(self._buckets, 0, buckets)
-        for i in counted(n):
+        if _SPREAD * n >= load(self._buckets, 0):
+            store(self._buckets, 0, _SPREAD * (4 * n + 32))
+            store(self._table, 0, enlarge(load(self._table, 0), (_SPREAD + 1) * (4 * n + 32)))
+        fill(load(self._table, 0), load(self._buckets, 0), -1)
+        for i in seldom_counted(n):
             self._insert(i, self.items._get(i))
 
     def _insert(self, i: int, key: object) -> None:

@@ -123,6 +123,9 @@ def named_tuple(cls: type, items: tuple[Any, ...]) -> Any: ...
 def counted(n: int) -> Iterable[int]:
     """range(n), for an n that is not negative."""
 
+def seldom_counted(n: int) -> Iterable[int]:
+    """counted(n), for a loop that is seldom run, and so is not worth unrolling."""
+
 def positions(buffer: Buffer, n: int) -> Iterable[int]:
     """counted(n), for a loop over a buffer. The loop is unrolled if the buffer has a few strings or functions."""
 
@@ -142,6 +145,9 @@ def allocate(size: int, cls: type | None) -> Buffer:
     """Slots for bools, ints or floats or, given None, for anything. Raises if the sample has no memory left."""
 
 def allocate_like(old: Buffer, size: int) -> Buffer: ...
+def enlarge(old: Buffer, size: int) -> Buffer:
+    """allocate_like, for a buffer that replaces one of at most half its size."""
+
 def load(buffer: Buffer, index: int) -> Any: ...
 def store(buffer: Buffer, index: int, value: object) -> None: ...
 def fill(buffer: Buffer, size: int, value: object) -> None: ...
@@ -158,7 +164,7 @@ def find(buffer: Buffer, length: int, key: object) -> int | None:
 def read_data(path: str) -> tuple[Any, ...]:
     """A file of the model's folder, as (rows, columns, named, lines, shape). See package dataset.
 
-    A column is (name, buffer or None, dtype, labels, remark).
+    A column is (name, buffer or None, dtype, labels, remark, gapless).
     """
 
 def read_to_end(file: Buffer) -> None:

@@ -35,7 +35,7 @@ def _rows(columns: tuple, length: int) -> object:
     first = columns[0] if columns else None
     if isinstance(first, tuple) and first and isinstance(first[0], str):
         first = list(first)
-    return first._positions(length) if isinstance(first, list) else counted(length)
+    return first._positions(length) if has_method(first, "_positions") else counted(length)
 
 
 def zip(*iterables: object, strict: bool = False) -> object:

@@ -1,6 +1,6 @@
 """Giving memory back at the end of a loop's pass."""
 
-from intrinsics import allocate, counted, load, select, store, wrapping_add
+from intrinsics import allocate, counted, load, seldom_counted, select, store, wrapping_add
 
 # Memory is compacted once it is this many times what is in use, so that moving costs little overall.
 _SLACK = 4
@@ -36,5 +36,5 @@ def compact(memory: object, start: int, before: int, top: int, blocks: tuple) ->
 
 
 def _copy(to: object, at: int, source: object, start: int, size: int) -> None:
-    for i in counted(size):
+    for i in seldom_counted(size):
         store(to, wrapping_add(at, i), load(source, wrapping_add(start, i)))

@@ -46,7 +46,11 @@ func newMachine(t testing.TB, program *ir.Program, sink lanes.Sink) *lanes.Machi
 	if err != nil {
 		t.Fatal(err)
 	}
-	return compiled.NewMachine(sink)
+	machine := compiled.NewMachine(sink)
+	if program.UsesMemory() {
+		machine.SetMemory(128)
+	}
+	return machine
 }
 
 func run(t testing.TB, machine *lanes.Machine, samples int) {

@@ -47,7 +47,7 @@ def dirichlet(alpha: object, size: object = None) -> ndarray:
 def multinomial(n: object, pvals: object, size: object = None) -> ndarray:
     n, pvals = asarray(n, int), asarray(pvals, float)
     if pvals.ndim == 0 or pvals.shape[-1] == 0:
-        raise ValueError("pvals must have at unit 1 dimension and the last dimension of pvals must be greater than 0.")
+        raise ValueError("pvals must have at least 1 dimension and the last dimension of pvals must be greater than 0.")
     if not ((pvals >= 0) & (pvals <= 1)).all():
         raise ValueError("pvals < 0, pvals > 1 or pvals contains NaNs")
     shape = broadcast_shapes(n.shape, pvals.shape[:-1]) if size is None else as_shape(size)

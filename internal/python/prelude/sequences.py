@@ -56,8 +56,9 @@ class Sequence:
         """Returns the first position of a value, or -1."""
         if proven(isinstance(value, (int, float))) and proven(len(self) <= FEW):
             found = -1
-            for i in counted(len(self)):
-                found = select((found < 0) & bool(self[i] == value), i, found)
+            for back in counted(len(self)):
+                i = len(self) - 1 - back
+                found = select(self[i] == value, i, found)
             return found
         for i in counted(len(self)):
             if self[i] == value:

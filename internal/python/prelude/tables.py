@@ -6,6 +6,8 @@ from np_array import asarray, ndarray, row_major
 from np_creation import zeros
 from np_shaping import vstack
 
+MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none")
+
 
 class Texts:
     """A column of text, held as indices of its different labels."""
@@ -42,7 +44,8 @@ class Texts:
 class Column:
     name: object
     cells: object  # an array, Texts, or None if it cannot be used
-    gap: str  # names its first missing number, if it has one
+    gap: str  # names its first missing number, if it has one, or says why it cannot be used
+    gapless: bool  # though it cannot be used
 
     def checked(self) -> object:
         if self.gap:
@@ -55,11 +58,10 @@ def columns_of(data: tuple) -> tuple:
     if shape:
         raise NotImplementedError("the file holds an array, not a table; read it with numpy.load")
     columns = []
-    for name, cells, dtype, labels, remark in stored:
+    for name, cells, dtype, labels, remark, gapless in stored:
         array = None if cells is None else new(ndarray, cells, 0, (1,), (rows,), dtype)
-        columns.append(
-            new(Column, name, new(Texts, array, labels, remark), "") if labels else new(Column, name, array, remark)
-        )
+        array, gap = (Texts(array, labels, remark), "") if labels else (array, remark)
+        columns.append(new(Column, name, array, gap, gapless))
     return tuple(columns)
 
 
@@ -101,7 +103,8 @@ class Table:
 
 
 def numbered(columns: tuple, names: object) -> tuple:
-    return tuple(new(Column, name, column.cells, column.gap) for name, column in zip(names, columns))  # noqa: B905
+    pairs = zip(names, columns, strict=True)
+    return tuple(new(Column, name, column.cells, column.gap, column.gapless) for name, column in pairs)
 
 
 def parameter(data: tuple) -> object:
@@ -131,7 +134,7 @@ def rows_skipped(data: tuple, lines: int) -> int:
 
 
 def _array(data: tuple) -> ndarray:
-    _, ((_, cells, dtype, _, _),), _, _, shape = data
+    _, ((_, cells, dtype, _, _, _),), _, _, shape = data
     return new(ndarray, cells, 0, row_major(shape), shape, dtype)
 
 

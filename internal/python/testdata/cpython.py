@@ -83,5 +83,6 @@ def run(case):
     return [outcome(module[case["Function"]], draws or []) for draws in case["Draws"] or []]
 
 
-warnings.simplefilter("ignore")
-json.dump([run(case) for case in json.load(sys.stdin)], sys.stdout)
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    json.dump([run(case) for case in json.load(sys.stdin)], sys.stdout)
