@@ -1,7 +1,7 @@
 """Reshaping, joining and rearranging arrays."""
 
 import np_creation
-from intrinsics import new, counted, indices, is_constant, proven, select, wrapping_add
+from intrinsics import is_constant, new, counted, indices, is_constant, proven, select, wrapping_add
 from np_array import (
     as_axis,
     as_length,
@@ -137,7 +137,7 @@ def flip(m: object, axis: int | None = None) -> ndarray:
 
 def _each(function: object, arrays: object) -> object:
     """Maps a sequence of arrays, which may differ in type if there are few."""
-    if proven(len(arrays) <= 32):
+    if is_constant(len(arrays)) and len(arrays) <= 32:
         mapped = ()
         for a in tuple(arrays):
             mapped += (function(a),)
