@@ -39,9 +39,11 @@ def binary() -> str:
 def drive(arguments: list[str], watch: Callable[[Line], None]) -> tuple[Line, bool]:
     """Runs the program. Returns its last line, and whether Ctrl-C stopped it."""
     command = [binary(), *arguments, "--json", "--display"]
+    # The packages that the caller has are the ones that a model in CPython expects.
+    how: dict[str, Any] = {"env": {"MONTEMESH_PYTHON": sys.executable} | os.environ, **_APART}
     with (
         tempfile.TemporaryFile() as stderr,
-        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr, **_APART) as child,
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=stderr, **how) as child,
     ):
         # Ctrl-C would lose part of a line if it struck a read, but it never strikes another thread.
         lines: list[Line] = []

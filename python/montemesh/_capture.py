@@ -7,17 +7,18 @@ cell again makes the same job, and finished work is reused.
 
 import ast
 import builtins
-import dataclasses
 import functools
+import importlib
 import inspect
 import math
 import sys
 from collections import deque
 from collections.abc import Callable, Hashable, Mapping
 from pathlib import Path
-from types import FunctionType, ModuleType, SimpleNamespace
+from types import FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
+from . import _classes
 from ._errors import Error, Place
 from ._objects import (
     Unsendable,
@@ -56,12 +57,14 @@ class Capture:
     def write(self, function: Callable[..., object], defaults: Mapping[str, object]) -> str:
         """Writes the file, with new defaults for some of the function's parameters. Returns the function's name."""
         function = _unwrapped(function)
+        if isinstance(function, MethodType):
+            raise Error("the model must be a function; wrap the method, as in lambda rng: model.sample(rng)")
         if not isinstance(function, FunctionType):
             raise Error(f"the model must be a function, a file or a built-in's name, not {type(function).__name__}")
         name = self._fresh(function.__code__.co_name.replace("<lambda>", "sample"))
         if not defaults:
             self._objects[id(function)] = function, name
-        self._define(name, function, defaults)
+        self._write(self._definition(name, function, defaults))
         while self._unwritten:
             variable, value, self._at = self._unwritten.popleft()
             text = self._expression_for(variable, value)
@@ -74,6 +77,9 @@ class Capture:
         """Returns the user's line that stands behind one of the file's."""
         return self._lines[line - 1][1]
 
+    def _write(self, lines: list[tuple[str, Place]]) -> None:
+        self._lines += lines
+
     def _add(self, text: str) -> None:
         self._lines.append((text, self._at))
 
@@ -85,9 +91,12 @@ class Capture:
         self._taken.add(name)
         return name
 
-    def _define(self, name: str, function: FunctionType, defaults: Mapping[str, object]) -> None:
+    def _definition(
+        self, name: str, function: FunctionType, defaults: Mapping[str, object], indent: str = ""
+    ) -> list[tuple[str, Place]]:
+        """Returns a function's lines, having written what its defaults need."""
         source = Source(function)
-        at = self._at = source.place(source.node.lineno)
+        outer, self._at = self._at, source.place(source.node.lineno)
         signature = inspect.signature(function, follow_wrapped=False)
         for unknown in defaults.keys() - signature.parameters.keys():
             raise Error(f"{function.__name__} has no parameter named {unknown!r}")
@@ -98,8 +107,25 @@ class Capture:
                 default = _Text(self._expression_for("_" + parameter.name, default))
             kind = max(parameter.kind, parameter.KEYWORD_ONLY) if defaults and parameters else parameter.kind
             parameters.append(inspect.Parameter(parameter.name, kind, default=default))
-        self._lines.append((f"def {name}{inspect.Signature(parameters)}:", at))
-        self._lines += source.rewritten(self._outer_names(function, source))
+        first, self._at = (f"{indent}def {name}{inspect.Signature(parameters)}:", self._at), outer
+        return [first, *source.rewritten(self._outer_names(function, source))]
+
+    def _class(self, name: str, cls: type) -> list[tuple[str, Place]]:
+        """A method keeps the lines of its body, so the class is indented as it was."""
+        methods = [*_classes.methods(cls)]
+        inside = [function for _, _, function in methods if function.__code__.co_qualname.startswith(cls.__qualname__ + ".")]
+        inside = [function for function in inside if function.__name__ != "<lambda>"]
+        indent = Source(inside[0]).indent if inside else "    "
+        texts = _classes.heading(name, cls, self._expression, self._library)
+        texts += [indent + text for text in [*_classes.declarations(cls, self._expression, self._library), "pass"]]
+        lines = [(text, self._at) for text in texts]
+        for decorator, method, function in methods:
+            if function in inside:
+                lines += [(f"{indent}@{decorator}", self._at)] * bool(decorator)
+                lines += self._definition(method, function, {}, indent)
+            else:
+                lines.append((f"{indent}{method} = {decorator}({self._expression(function)})", self._at))
+        return lines
 
     def _outer_names(self, function: FunctionType, source: Source) -> dict[ast.expr, str]:
         """Chooses the name that stands for each use of an outer variable, and notes what must be written for it."""
@@ -120,7 +146,7 @@ class Capture:
                 continue
             wanted = word
             for attribute in use[1:]:
-                if not isinstance(attribute, ast.Attribute) or not _looks_into(value, attribute):
+                if not isinstance(attribute, ast.Attribute) or not _looks_into(value, attribute, self._compiled):
                     break
                 node, variable = attribute, (id(getattr(value, "__dict__", value)), attribute.attr)
                 wanted, value = f"{wanted}_{attribute.attr}", getattr(value, attribute.attr)
@@ -154,13 +180,15 @@ class Capture:
         if kind is list and len(value) > _LONG_LIST and "numpy" in sys.modules:
             if {type(item) for item in value} in ({int}, {float}):
                 return self._expression(sys.modules["numpy"].array(value)) + ".tolist()"
-        if kind in (list, tuple) or isinstance(value, tuple) and self._compiled:
+        if kind in (list, tuple):
             items = "".join(self._expression(item) + ", " for item in value).rstrip()
             return f"[{items}]" if kind is list else f"({items})"
         if kind is dict:
             return "{" + ", ".join(f"{self._expression(k)}: {self._expression(v)}" for k, v in value.items()) + "}"
         if kind in (set, frozenset):
             return f"{kind.__name__}([{', '.join(sorted(map(self._expression, value)))}])"
+        if callable(value) and getattr(builtins, getattr(value, "__name__", ""), None) is value:
+            return str(value.__name__)
         if id(value) not in self._objects:
             wanted = getattr(value, "__name__", "")
             name = name or self._fresh("_" + (wanted if wanted.isidentifier() else "value"))
@@ -171,9 +199,13 @@ class Capture:
     def _bind(self, name: str, value: Any) -> None:
         refuse_generator(value)
         if isinstance(value, FunctionType) and is_users(value):
-            at = self._at
-            self._define(name, value, {})
-            self._at = at
+            self._write(self._definition(name, value, {}))
+        elif isinstance(value, type) and is_users(value):
+            self._write(self._class(name, value))
+        elif is_users(type(value)):
+            self._write([(text, self._at) for text in _classes.instance(name, value, self._expression, self._compiled)])
+        elif isinstance(value, MethodType) and is_users(value.__func__):
+            self._add(f"{name} = {self._expression(value.__self__)}.{value.__name__}")
         elif isinstance(value, ModuleType):
             if not is_library(value):
                 raise Unsendable(f"only the members of your module {value.__name__} travel, so name one")
@@ -193,8 +225,6 @@ class Capture:
         if _is_frozen_distribution(value):
             family = f"{self._library('scipy.stats')}.{value.dist.name}"
             return f"{family}(*{self._expression(value.args)}, **{self._expression(value.kwds)})"
-        if is_users(value if isinstance(value, type) else type(value)):
-            raise Unsendable("your own classes do not travel; use its attributes, or a dict or a tuple")
         if not self._compiled:
             return self._pickled(name, value)
         if is_a(value, "numpy", "ndarray") and not value.size:
@@ -219,7 +249,7 @@ class Capture:
         return f"{self._library('pickle')}.loads({self._library('pathlib')}.Path({path!r}).read_bytes())"
 
     def _library(self, module: str) -> str:
-        return self._expression(sys.modules[module])
+        return self._expression(importlib.import_module(module))
 
     def _file(self, variable: str, suffix: str, save: Callable[[Path], object]) -> str:
         self._files += 1  # some file systems would not tell x from X
@@ -249,7 +279,7 @@ def _unwrapped(value: Any) -> Any:
     return getattr(value, "py_func", None) or getattr(value, "__wrapped__", value)
 
 
-def _looks_into(owner: object, attribute: ast.Attribute) -> bool:
+def _looks_into(owner: object, attribute: ast.Attribute, compiled: bool) -> bool:
     """Reports whether an attribute travels in place of its owner."""
     member = inspect.getattr_static(owner, attribute.attr, _UNDEFINED)
     if member is _UNDEFINED or attribute.lineno != attribute.end_lineno or not isinstance(attribute.ctx, ast.Load):
@@ -257,7 +287,6 @@ def _looks_into(owner: object, attribute: ast.Attribute) -> bool:
     if isinstance(owner, ModuleType):
         is_submodule = isinstance(member, ModuleType) and member.__name__ == f"{owner.__name__}.{attribute.attr}"
         return is_submodule or not is_library(owner)
-    is_record = isinstance(owner, SimpleNamespace | tuple) or dataclasses.is_dataclass(owner)
-    if is_record or is_users(owner if isinstance(owner, type) else type(owner)):
-        return not inspect.ismethod(value := getattr(owner, attribute.attr)) and not inspect.isbuiltin(value)
-    return False
+    # A compiled sample cannot change an object, so its numbers can go without the rest of it.
+    is_record = isinstance(owner, SimpleNamespace) or is_users(type(owner))
+    return compiled and is_record and not callable(getattr(owner, attribute.attr))

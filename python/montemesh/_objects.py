@@ -31,7 +31,7 @@ def is_library(module: ModuleType | None) -> bool:
 
 def is_users(value: object) -> bool:
     """Reports whether a function or class was written by the user."""
-    name = getattr(value, "__globals__", {}).get("__name__") or getattr(value, "__module__", "")
+    name = value.__globals__.get("__name__") if isinstance(value, FunctionType) else getattr(value, "__module__", "")
     return not is_library(sys.modules.get(str(name)))
 
 

@@ -27,6 +27,7 @@ class Source:
         if not found or _is_stale(function, tree):
             raise Error(f"{code.co_filename} has changed since {code.co_name} was defined; load it again")
         self.node = max(reversed(found), key=lambda node: _instructions_in(node, code))
+        self.indent = self.lines[self.node.lineno - 1][: self.node.col_offset].decode()
         self.body: list[ast.stmt] | list[ast.expr] = (
             [self.node.body] if isinstance(self.node, ast.Lambda) else self.node.body
         )

@@ -1,6 +1,7 @@
 """A function that travels must mean what it means here, so each test compares with a call in CPython."""
 
 import dataclasses
+import enum
 import functools
 import importlib
 import math
@@ -15,6 +16,7 @@ import helpers
 import montemesh
 import numpy as np
 import pandas as pd
+import scipy.interpolate
 import scipy.stats
 from numpy import max
 from scipy.stats import norm
@@ -40,6 +42,42 @@ class Market:
 
 
 MARKET = Market(0.2, namedtuple("Pair", "left right")(3, 4))
+
+
+class Side(enum.Enum):
+    CALL = 1
+    PUT = -1
+
+
+@dataclasses.dataclass(frozen=True, order=True)
+class Leg:
+    strike: float
+    side: Side = Side.CALL
+    notes: list = dataclasses.field(default_factory=list, compare=False)
+
+
+class Option:
+    fee = 0.25
+
+    def __init__(self, strike):
+        self.leg = Leg(2 * strike, Side.PUT)
+
+    def pays(self, spot):
+        return self.leg.side.value * (spot - self.leg.strike) - self.fee
+
+    @staticmethod
+    def unit():
+        return SCALE
+
+
+class Double(Option):
+    def pays(self, spot):
+        return Option.unit() * super().pays(spot)
+
+
+HELD = Double(5)
+HELD.leg = Leg(3.0)
+PAYS = HELD.pays
 
 
 def twice(function):
@@ -102,6 +140,10 @@ class Travels(unittest.TestCase):
     def test_attributes_of_objects(self):
         self.check(lambda rng: (MARKET.vol, MARKET.variance, MARKET.pair.right, MARKET.pair[0]))
 
+    def test_classes_and_instances(self):
+        self.check(lambda rng: (HELD.pays(1), PAYS(2), Double(5).pays(1), Leg(1.0) < HELD.leg, isinstance(HELD, Option)))
+        self.check(lambda rng, market: (market.variance, sum(market.pair), Market(3, ()).variance), market=MARKET)
+
     def test_arrays_and_tables(self):
         def sample(rng):
             chosen = TRIAL[TRIAL["group"] == "a"]
@@ -114,6 +156,22 @@ class Travels(unittest.TestCase):
             return rule(table[7].to_numpy()[0]) + weights[1] * count + (label == "1,2")
 
         self.check(sample, rule=adder(5), table=TRIAL, weights=np.array([1, 2]), label="1,2", count=np.int64(3))
+
+
+class TravelsToCPython(Travels):
+    flags = {"engine": "python", "threads": 1}
+
+    # Each run starts an interpreter, so these stand for the rest.
+    test_constants_and_libraries = test_names_that_collide = test_attributes_of_objects = None
+
+    def test_objects_of_libraries(self):
+        curve = scipy.interpolate.CubicSpline([0, 1, 2, 3], [0, 1, 8, 27])
+        observed = scipy.stats.rv_histogram(([1, 1], [0, 1, 2]))
+        with self.assertRaisesRegex(montemesh.ModelError, 'cannot send curve: .* try engine="python"'):
+            montemesh.run(lambda rng: curve(1.5))
+        result = montemesh.run(lambda rng: {"y": curve(1.5) + KEPT[3], "x": observed.rvs()}, 4, packets=2, **self.flags)
+        self.assertAlmostEqual(result.row("y")["mean"], 1.5**3)
+        self.assertGreater(result.row("x")["sd"], 0)
 
 
 class Refuses(unittest.TestCase):
