@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -16,7 +17,7 @@ var dispatchers = []string{"ray", "dask", "taskvine"}
 
 // A dispatchMode is one thing measured on two workers, each a process with one thread.
 type dispatchMode struct {
-	name   string // as the rivals' harness knows it
+	name   string // as the rivals' harness knows it, before any hyphen
 	rows   []string
 	ours   func(*bench) ([]float64, error)
 	theirs func(dispatchReport) []float64
@@ -38,6 +39,8 @@ var dispatchModes = []dispatchMode{
 		func(r dispatchReport) []float64 {
 			return []float64{100 * r.Efficiency["1"], 100 * r.Efficiency["10"], 100 * r.Efficiency["100"]}
 		}},
+	{"grain-python", []string{"1 ms samples a second in CPython", "The same, with a packet for each"}, (*bench).inCPython,
+		func(r dispatchReport) []float64 { return slices.Repeat([]float64{2000 * r.Efficiency["1"]}, 2) }},
 	{"cold", []string{"Seconds from a cold start to a result"}, (*bench).coldStart, dispatchReport.seconds},
 	{"killed", []string{"Seconds for 8 s of work, with a worker killed"},
 		func(b *bench) ([]float64, error) { return b.loseWorker("--kill") }, dispatchReport.seconds},
@@ -48,8 +51,9 @@ var dispatchModes = []dispatchMode{
 // dispatch compares the cost of handing out work with that of the task dispatchers.
 func (b *bench) dispatch() (*table, error) {
 	var t table
+	reports := map[string]dispatchReport{}
 	for _, mode := range dispatchModes {
-		if !b.only.MatchString(mode.name) {
+		if !b.only.MatchString(mode.name) || mode.name == "grain-python" && b.python == "" {
 			continue
 		}
 		set := func(column string, figures []float64) {
@@ -68,10 +72,14 @@ func (b *bench) dispatch() (*table, error) {
 				continue
 			}
 			log.Printf("%s %s", rival, mode.name)
-			var report dispatchReport
-			if err := lastJSON(exec.Command("bash", filepath.Join(b.rivals, "run.sh"), "dispatch", rival, mode.name), &report); err != nil {
-				return nil, err
+			name, _, _ := strings.Cut(mode.name, "-")
+			report, known := reports[rival+name]
+			if !known {
+				if err := lastJSON(exec.Command("bash", filepath.Join(b.rivals, "run.sh"), "dispatch", rival, name), &report); err != nil {
+					return nil, err
+				}
 			}
+			reports[rival+name] = report
 			set(rival, mode.theirs(report))
 		}
 	}
@@ -156,6 +164,22 @@ func (b *bench) efficiencies() ([]float64, error) {
 		figures = append(figures, 100*w.tasks*each/(2*seconds))
 	}
 	return figures, nil
+}
+
+// inCPython times whole jobs, so starting the interpreters counts against us, though the rivals are warm.
+func (b *bench) inCPython() (rates []float64, err error) {
+	const samples = "20000"
+	for _, cut := range [][]string{nil, {"--packets", samples}} {
+		cmd := exec.Command(b.binary, slices.Concat(twoWorkers, cut,
+			[]string{"bench/spin.py", "--engine", "python", "--json", "--samples", samples})...)
+		cmd.Env = append(os.Environ(), "MONTEMESH_HOME="+b.home, "MONTEMESH_PYTHON="+b.python)
+		var result struct{ Seconds, Samples float64 }
+		if err := lastJSON(cmd, &result); err != nil {
+			return nil, err
+		}
+		rates = append(rates, result.Samples/result.Seconds)
+	}
+	return rates, nil
 }
 
 func (b *bench) coldStart() ([]float64, error) {

@@ -51,7 +51,7 @@ func run() error {
 	var b bench
 	flag.StringVar(&b.binary, "binary", "bin/montemesh", "the `program` to measure")
 	flag.StringVar(&b.rivals, "rivals", "", "the rivals' `folder`; without it, only montemesh is measured")
-	flag.StringVar(&b.python, "python", "", "a Python `interpreter` with numba, scipy and pandas, to compare the studies with")
+	flag.StringVar(&b.python, "python", "", "a Python `interpreter` with numba, scipy and pandas, for the studies' rivals and --engine python")
 	tools := flag.String("tools", strings.Join(allTools, ","), "the `rivals` to run")
 	chosen := flag.String("sections", strings.Join(names, ","), "the `tables` to make")
 	only := flag.String("only", "", "measure only the rows that match this `regexp`")

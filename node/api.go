@@ -23,6 +23,9 @@ import (
 type (
 	// A Model is the user's code. Without a Function, Run picks one as the command line does.
 	Model = job.Model
+	// A Program is the part of a Model that is not compiled Python, and Kind says what sort.
+	Program = job.Program
+	Kind    = job.Kind
 	// A Series is all that fixes the samples. Run fills in a zero Generator, MaxSteps or Numerics.
 	// Its Params may be any of Go's bools, numbers and strings, and slices of them.
 	Series = job.Series

@@ -59,7 +59,7 @@ func TestEveryTypeOfTheAPIHasAName(t *testing.T) {
 			}
 		}
 	}
-	for _, root := range []any{Open, OpenHome, Load, ReadData, SampleError{}, SourceError{}, JobError{}, Progress{}} {
+	for _, root := range []any{Open, OpenHome, Load, ReadData, Command{}, Attachments{}, SampleError{}, SourceError{}, JobError{}, Progress{}} {
 		visit(reflect.TypeOf(root), "the package")
 	}
 }

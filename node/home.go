@@ -11,6 +11,7 @@ import (
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/policy"
+	"github.com/montemesh/montemesh/internal/trust"
 )
 
 // A Role is what a member may do.
@@ -104,6 +105,15 @@ func (h *Home) Join(invite string, m Membership) error {
 
 // Leave leaves the swarm, and keeps the home's results. A founder cannot become one again.
 func (h *Home) Leave() error { return h.self.Leave() }
+
+// Trust says whether this machine runs the native programs, R and CPython of the member with that [Home.ID].
+func (h *Home) Trust(id string, trusted bool) error {
+	key, err := member.ParseID(id)
+	if err != nil {
+		return err
+	}
+	return trust.Open(h.home, h.self).SetMember(key, trusted)
+}
 
 // Revoke expels a member, given by its name, its [Home.ID] or a [Node.ID], and ends its jobs. Only an admin may.
 func (n *Node) Revoke(ctx context.Context, who string) error {

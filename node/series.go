@@ -7,6 +7,21 @@ import (
 	"reflect"
 
 	"github.com/montemesh/montemesh/internal/input"
+	"github.com/montemesh/montemesh/internal/job"
+)
+
+// For native programs.
+type (
+	// A Command is a program and its arguments. Its Model method reads it, for a Series.
+	Command = input.Command
+	// Attachments are a program's input files. Their AddTo method gives them to a job's series.
+	Attachments = input.Attachments
+)
+
+// The kinds of Command.
+const (
+	Exec   = job.Exec   // it is run once for each sample
+	Worker = job.Worker // it speaks the worker protocol
 )
 
 // A Sweep gives a parameter several values.
@@ -50,12 +65,27 @@ func Cross(base Series, sweeps ...Sweep) ([]Series, error) {
 	return all, nil
 }
 
-// Load is [Cross] for a model that is named as on the command line: a file, file.py:function or a
-// built-in. It also reads the modules and data that the model takes from its folder.
-func Load(model string, base Series, sweeps ...Sweep) (all []Series, err error) {
+// Load is [Cross] for a model that is named as on the command line: a .py, .R or .wasm file,
+// or a built-in. It also reads the modules and data that the model takes from its folder.
+func Load(model string, base Series, sweeps ...Sweep) (_ []Series, err error) {
 	if base.Model, err = input.Model(model); err != nil {
 		return nil, err
 	}
+	return gather(model, base, sweeps)
+}
+
+// LoadInCPython is [Load] for a Python file that each node's own interpreter is to run.
+func LoadInCPython(model string, base Series, sweeps ...Sweep) (_ []Series, err error) {
+	if base.Model, err = input.Model(model); err == nil {
+		base.Model, err = input.InCPython(base.Model)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return gather(model, base, sweeps)
+}
+
+func gather(model string, base Series, sweeps []Sweep) (all []Series, err error) {
 	if all, err = Cross(base, sweeps...); err != nil {
 		return nil, err
 	}
