@@ -168,7 +168,7 @@ func (b *bench) efficiencies() ([]float64, error) {
 
 // inCPython times whole jobs, so starting the interpreters counts against us, though the rivals are warm.
 func (b *bench) inCPython() (rates []float64, err error) {
-	const samples = "20000"
+	const samples = "40000"
 	for _, cut := range [][]string{nil, {"--packets", samples}} {
 		cmd := exec.Command(b.binary, slices.Concat(twoWorkers, cut,
 			[]string{"bench/spin.py", "--engine", "python", "--json", "--samples", samples})...)

@@ -35,14 +35,14 @@ const (
 
 type instruction struct {
 	op opcode
-	// variable is the index of a local or a global.
-	variable int
-	text     []byte
+	// index is that of a local, a global or a function.
+	index int
+	text  []byte
 }
 
 func (op opcode) in(low, high opcode) bool { return low <= op && op <= high }
 
-func (op opcode) calls() bool { return op == opCall || op == opCallIndirect }
+func (op opcode) isBulk() bool { return op == opMemoryCopy || op == opMemoryFill || op == opMemoryInit }
 
 // instruction reads one of WebAssembly 2.0. It refuses the few that change tables and segments,
 // since they would carry state from one sample to the next.
@@ -57,11 +57,11 @@ func (r *reader) instruction() instruction {
 		}
 	}
 	switch op := in.op; {
-	case op.in(opLocalGet, opGlobalSet):
-		in.variable = r.index()
+	case op.in(opLocalGet, opGlobalSet), op == opCall:
+		in.index = r.index()
 	case op.in(0x02, opIf), op.in(opI32Const, 0x42), op == 0xd0: // blocks, integers, ref.null
 		r.skipSigned()
-	case op == 0x0c, op == 0x0d, op == opCall, op == 0x25, op == 0x3f, op == 0x40, op == 0xd2, op == opMemoryFill, op == 0xfc10:
+	case op == 0x0c, op == 0x0d, op == 0x25, op == 0x3f, op == 0x40, op == 0xd2, op == opMemoryFill, op == 0xfc10:
 		r.index() // branches, table.get, memory.size, memory.grow, ref.func, table.size
 	case op == opCallIndirect, op.in(0x28, 0x3e), op == opMemoryInit, op == opMemoryCopy, op.in(0xfd00, 0xfd0b), op.in(0xfd5c, 0xfd5d):
 		r.index() // loads and stores

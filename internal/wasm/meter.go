@@ -8,8 +8,6 @@ const (
 	// stepInstructions is how much code one step pays for, and stepShift the same for bytes of memory.
 	stepInstructions = 1 << 10
 	stepShift        = 10
-	// A function this short, which calls nothing, is paid for by its caller.
-	freeInstructions = 64
 	// maxStackBytes is below the 50 MB that wazero allows, so that the count here decides.
 	maxStackBytes = 32 << 20
 )
@@ -32,69 +30,77 @@ type meter struct {
 	fuel, depth int
 	// host is the index of the import that is called, with zeros, when either has run out.
 	host int
+	// prepaid has the size of each function that its callers pay for, and 0 for the others.
+	prepaid []int
 }
 
-// function reads a function's body and returns the new one.
-func (m meter) function(r *reader, params int) code {
-	if len(r.rest) > maxFunctionBytes {
-		r.failf("a function has %d bytes, and the limit is %d MiB", len(r.rest), maxFunctionBytes>>20)
-	}
-	groups, locals := r.count(), params
-	out := code{}.index(groups + len(spareTypes))
-	for range groups {
-		n := r.index()
-		out, locals = out.index(n).op(r.byte()), locals+n
-	}
-	for _, t := range spareTypes {
-		out = out.op(1, t)
-	}
-	if locals > maxLocals {
-		r.failf("a function has %d locals, and the limit is %d", locals, maxLocals)
-	}
-	body := m.read(r, locals)
-	if r.err != nil {
-		return nil
-	}
-	return m.rewrite(out, body, locals)
+// A function is one of a module's, decoded.
+type function struct {
+	declarations code // of its locals, with the spare ones
+	locals       int
+	body         []instruction
 }
 
 // read refuses code that names a variable which is not its own, since that could be one of ours.
-func (m meter) read(r *reader, locals int) (body []instruction) {
+func (m meter) read(text []byte, params int) (function, error) {
+	r := reader{rest: text}
+	if len(text) > maxFunctionBytes {
+		r.failf("a function has %d bytes, and the limit is %d MiB", len(text), maxFunctionBytes>>20)
+	}
+	groups := r.count()
+	f := function{declarations: code{}.index(groups + len(spareTypes)), locals: params}
+	for range groups {
+		n := r.index()
+		f.declarations, f.locals = f.declarations.index(n).op(r.byte()), f.locals+n
+	}
+	for _, t := range spareTypes {
+		f.declarations = f.declarations.op(1, t)
+	}
+	if f.locals > maxLocals {
+		r.failf("a function has %d locals, and the limit is %d", f.locals, maxLocals)
+	}
 	for len(r.rest) > 0 {
 		in := r.instruction()
-		if in.op.in(opLocalGet, opLocalTee) && in.variable >= locals || in.op.in(opGlobalGet, opGlobalSet) && in.variable >= m.fuel {
+		if in.op.in(opLocalGet, opLocalTee) && in.index >= f.locals || in.op.in(opGlobalGet, opGlobalSet) && in.index >= m.fuel ||
+			in.op == opCall && in.index >= len(m.prepaid) {
 			r.fail(errDamaged)
 		}
-		body = append(body, in)
+		f.body = append(f.body, in)
 	}
-	return body
+	return f, r.err
 }
 
-func (m meter) rewrite(out code, body []instruction, locals int) code {
-	calls := slices.ContainsFunc(body, func(in instruction) bool { return in.op.calls() })
-	if calls {
-		out = m.descend(out, 64+8*(len(body)+locals), locals+spareDepth)
+// descends reports whether an instruction calls a function that keeps count of its own steps.
+func (m meter) descends(in instruction) bool {
+	return in.op == opCallIndirect || in.op == opCall && m.prepaid[in.index] == 0
+}
+
+// rewrite returns the new text of the function that has that index.
+func (m meter) rewrite(f function, index int) code {
+	out, spare := f.declarations, f.locals
+	sizes, whole := m.sizes(f.body)
+	if slices.ContainsFunc(f.body, m.descends) {
+		out = m.descend(out, 64+8*(len(f.body)+f.locals), spare+spareDepth)
 	}
-	if calls || len(body) > freeInstructions {
-		out = m.spend(out.with(opGlobalGet, m.fuel).i32(steps(len(body))), locals+spareI32)
+	if m.prepaid[index] == 0 {
+		out = m.spend(out.with(opGlobalGet, m.fuel).i32(steps(whole)), spare+spareI32)
 	}
-	lengths, flow := blockLengths(body), newNaNFlow(body, locals)
-	for i, in := range body {
-		switch {
-		case in.op.calls():
-			out = out.with(opLocalGet, locals+spareDepth).with(opGlobalSet, m.depth)
-		case in.op == opMemoryCopy || in.op == opMemoryFill || in.op == opMemoryInit:
-			out = out.with(opLocalTee, locals+spareI32).with(opGlobalGet, m.fuel)
-			out = m.spend(out.with(opLocalGet, locals+spareI32).i32(stepShift).op(opI32ShrU), locals+spareI32)
+	flow := newNaNFlow(f.body, f.locals)
+	for i, in := range f.body {
+		if m.descends(in) {
+			out = out.with(opLocalGet, spare+spareDepth).with(opGlobalSet, m.depth)
+		} else if in.op.isBulk() {
+			out = out.with(opLocalTee, spare+spareI32).with(opGlobalGet, m.fuel)
+			out = m.spend(out.with(opLocalGet, spare+spareI32).i32(stepShift).op(opI32ShrU), spare+spareI32)
 		}
 		out = out.op(in.text...)
 		switch kind := in.op.makesNaN(); {
 		case in.op == opLoop:
-			out = m.spend(out.with(opGlobalGet, m.fuel).i32(steps(lengths[i])), locals+spareI32)
+			out = m.spend(out.with(opGlobalGet, m.fuel).i32(steps(sizes[i])), spare+spareI32)
 		case kind >= f32x4:
-			out = out.canonical(kind, locals+spareV128)
+			out = out.canonical(kind, spare+spareV128)
 		case kind != noFloat && flow.isSeen(i):
-			out = out.canonical(kind, locals+spareF32+int(kind-f32))
+			out = out.canonical(kind, spare+spareF32+int(kind-f32))
 		}
 	}
 	return out
@@ -102,18 +108,25 @@ func (m meter) rewrite(out code, body []instruction, locals int) code {
 
 func steps(instructions int) int { return 1 + instructions/stepInstructions }
 
-// blockLengths returns, for each instruction that opens a block, how many the block holds.
-func blockLengths(body []instruction) []int {
-	lengths := make([]int, len(body))
+// sizes counts the instructions of each block, by the place of its first, and of the whole body. Those of
+// prepaid functions count where they are called.
+func (m meter) sizes(body []instruction) (blocks []int, whole int) {
+	blocks = make([]int, len(body))
 	var open []int
 	for i, in := range body {
-		if in.op.in(0x02, opIf) {
-			open = append(open, i)
-		} else if last := len(open) - 1; in.op == opEnd && last >= 0 {
-			lengths[open[last]], open = i-open[last], open[:last]
+		switch whole++; {
+		case in.op == opCall:
+			whole += m.prepaid[in.index]
+		case in.op == opCallIndirect:
+			whole += stepInstructions // it may be prepaid
+		case in.op.in(0x02, opIf):
+			open, blocks[i] = append(open, i), whole
+		case in.op == opEnd && len(open) > 0:
+			first := open[len(open)-1]
+			open, blocks[first] = open[:len(open)-1], whole-blocks[first]
 		}
 	}
-	return lengths
+	return blocks, whole
 }
 
 // spend takes the fuel and a number of steps from the stack.

@@ -52,8 +52,8 @@ func newNaNFlow(body []instruction, locals int) nanFlow {
 	// One round, which takes every local that a value is copied to as seen.
 	f, seen := nanFlow{body, slices.Repeat([]bool{true}, locals)}, make([]bool, locals)
 	for i, in := range body {
-		if in.op == opLocalGet && !seen[in.variable] {
-			seen[in.variable] = f.isSeen(i)
+		if in.op == opLocalGet && !seen[in.index] {
+			seen[in.index] = f.isSeen(i)
 		}
 	}
 	return nanFlow{body, seen}
@@ -67,7 +67,7 @@ func (f nanFlow) isSeen(i int) bool {
 		takes, known := in.op.operands()
 		switch {
 		case in.op == opLocalSet && above == 0:
-			return f.seen[in.variable]
+			return f.seen[in.index]
 		case in.op == opLocalSet:
 			above--
 		case !known:
@@ -76,7 +76,7 @@ func (f nanFlow) isSeen(i int) bool {
 			above += 1 - takes
 		case in.op != opLocalTee:
 			return !in.op.ignoresNaNBits()
-		case f.seen[in.variable]:
+		case f.seen[in.index]:
 			return true
 		}
 	}

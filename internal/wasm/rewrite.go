@@ -12,6 +12,8 @@ const (
 	maxTableItems = 1 << 20
 	maxGlobals    = 1 << 10
 	pageBytes     = 1 << 16
+	// importInstructions is what a call of the host counts as, besides what the host charges.
+	importInstructions = 64
 )
 
 // What the rewritten module exports, besides its own functions.
@@ -91,6 +93,7 @@ func (w *rewriter) imports() {
 		if w.index(); from == hostModule && name == "output" {
 			w.meter.host = i
 		}
+		w.meter.prepaid = append(w.meter.prepaid, importInstructions)
 	}
 	if w.meter.host < 0 {
 		w.failf("the module declares no output; docs/wasm.md says how to write a model")
@@ -160,11 +163,23 @@ func (w *rewriter) functions() {
 	if w.open(codeSection) != len(params) {
 		w.fail(errDamaged)
 	}
+	// Decoded functions are large, so each is read twice and none is kept.
+	imports, texts := len(w.meter.prepaid), make([][]byte, len(params))
+	w.meter.prepaid = append(w.meter.prepaid, make([]int, len(params))...)
+	outlines := make([]outline, len(params))
+	for i := range texts {
+		texts[i] = w.sized()
+		f, err := w.meter.read(texts[i], params[i])
+		if w.err = cmp.Or(w.err, err); w.err != nil {
+			return
+		}
+		outlines[i] = outlineOf(f)
+	}
+	prepay(w.meter.prepaid, outlines)
 	out := code{}.index(len(params))
-	for i := 0; i < len(params) && w.err == nil; i++ {
-		body := reader{rest: w.sized()}
-		out = out.sized(w.meter.function(&body, params[i]))
-		w.err = cmp.Or(w.err, body.err)
+	for i, text := range texts {
+		f, _ := w.meter.read(text, params[i]) // it has been read once
+		out = out.sized(w.meter.rewrite(f, imports+i))
 	}
 	w.sections[codeSection] = out
 }
