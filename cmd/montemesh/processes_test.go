@@ -7,13 +7,14 @@ import (
 	"io/fs"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
 
 	"github.com/montemesh/montemesh/node"
 	"github.com/montemesh/montemesh/testnet"
@@ -228,16 +229,16 @@ func TestNoChildOutlivesAKilledTestnet(t *testing.T) {
 	up := start(t, t.TempDir(), "testnet", "up", "--peers", "2", "--processes")
 	children := next[ready](up, "ready").Peers
 	state := func(child *testnet.Peer) string {
-		out, _ := exec.Command("ps", "-o", "stat=", "-p", fmt.Sprint(child.PID)).Output() // fails once it has gone
-		return strings.TrimSpace(string(out))
+		states, _ := (&process.Process{Pid: int32(child.PID)}).Status() // fails once it has gone
+		return strings.Join(states, "")
 	}
 	if err := syscall.Kill(children[0].PID, syscall.SIGSTOP); err != nil {
 		t.Fatal(err)
 	}
-	eventually(t, "a child is stopped", func() bool { return strings.HasPrefix(state(children[0]), "T") })
+	eventually(t, "a child is stopped", func() bool { return state(children[0]) == process.Stop })
 	up.signal(syscall.SIGKILL)
 	for _, child := range children {
-		eventually(t, "a child has died", func() bool { now := state(child); return now == "" || now[0] == 'Z' })
+		eventually(t, "a child has died", func() bool { now := state(child); return now == "" || now == process.Zombie })
 	}
 }
 

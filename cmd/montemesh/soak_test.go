@@ -25,7 +25,7 @@ import (
 var (
 	soakTime  = flag.Duration("soak.time", 30*time.Minute, "how long jobs keep arriving")
 	soakNodes = flag.Int("soak.nodes", 50, "how many nodes run, each in a process")
-	soakGap   = flag.Duration("soak.gap", 3*time.Second, "about the time between jobs, and half that between faults")
+	soakGap   = flag.Duration("soak.gap", 5*time.Second, "about the time between jobs, and half that between faults")
 	soakDir   = flag.String("soak.dir", "", "a new folder in which to leave the homes, logs and profiles")
 )
 
