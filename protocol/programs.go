@@ -8,11 +8,13 @@ import (
 
 // Messages of the Work protocol, for native programs.
 type (
-	// Parked is the state of an unfinished sample. It goes up whenever the program makes one, and down
-	// ahead of the next packet that has the sample.
+	// Parked is the next block of an unfinished sample's state. That goes up whenever the program makes
+	// one, and down ahead of the next packet that has the sample.
 	Parked struct {
 		Position uint64
-		State    []byte // empty if it is too large to send
+		Parcel   uint64
+		Last     bool
+		Data     []byte
 	}
 
 	// A Piece is the next block of one of a sample's output files. They go ahead of its report.
@@ -26,8 +28,7 @@ type (
 	}
 )
 
-func (p *Parked) check() error { return atMost("bytes of state", len(p.State), MaxPayloadBytes) }
-func (p *Piece) check() error  { return atMost("bytes in a file's name", len(p.Name), MaxTextBytes) }
+func (p *Piece) check() error { return atMost("bytes in a file's name", len(p.Name), MaxTextBytes) }
 
 // Messages of the Build protocol.
 type (

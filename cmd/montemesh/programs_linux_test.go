@@ -39,6 +39,7 @@ type lab struct {
 	swarm          ready
 	founder        string
 	submitter, key string
+	nodeFlags      []string
 }
 
 func newLab(t *testing.T) *lab {
@@ -67,7 +68,7 @@ type labNode struct {
 func (l *lab) startNode(mark string, trusts ...string) labNode {
 	n := labNode{home: l.t.TempDir(), scratch: l.t.TempDir()}
 	n.program = startWith(l.t, []string{"MONTEMESH_HOME=" + n.home, "TMPDIR=" + n.scratch, "LD_LIBRARY_PATH=" + mark},
-		"node", "--threads", "1", "--pause-when-busy=false", "--join", l.swarm.Invite)
+		append([]string{"node", "--threads", "1", "--pause-when-busy=false", "--join", l.swarm.Invite}, l.nodeFlags...)...)
 	n.id = next[ready](n.program, "ready").Peer
 	for _, who := range trusts {
 		trustIn(l.t, n.home, "add", who)
@@ -183,8 +184,8 @@ func TestAWorkersSampleGoesOnElsewhereWhenItsPeerIsKilled(t *testing.T) {
 
 // restartable ends only when it finds the file that an earlier run wrote on a signal.
 const restartable = `#!/bin/sh
-if [ -f saved/state ]; then cat saved/state; exit; fi
-trap 'mkdir saved; echo 42 > saved/state; exit 1' USR1
+if [ -f saved/state ]; then wc -c < saved/state; exit; fi
+trap 'mkdir saved; head -c 20000000 /dev/urandom > saved/state; exit 1' USR1
 touch started
 while :; do sleep 0.05; done
 `
@@ -196,6 +197,9 @@ func restartableJob(t *testing.T) []string {
 func TestACommandIsSuspendedAndThenEvictedWithItsRestartFiles(t *testing.T) {
 	needs(t)
 	l := newLab(t)
+	l.nodeFlags = []string{"--relay", "lab", "--threads", "0"}
+	l.startNode("", l.key)
+	l.nodeFlags = []string{"--pool", "lab"}
 	first := l.startNode("", l.key)
 	run := l.run(restartableJob(t)...)
 	eventually(t, "the command starts", exists(first.scratch+"/*/work/started"))
@@ -207,9 +211,9 @@ func TestACommandIsSuspendedAndThenEvictedWithItsRestartFiles(t *testing.T) {
 		eventually(t, "the command is suspended", stopped)
 	}
 	first.signal(syscall.SIGTERM)
-	first.wait()
+	eventually(t, "the state has passed the relay", exists(l.submitter+"/records/parked/*/0"))
 	l.startNode("", l.key)
-	if result := finish[node.Result](run, "result"); *result.Results[0].Mean != 42 {
+	if result := finish[node.Result](run, "result"); *result.Results[0].Mean != 2e7 {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -224,7 +228,7 @@ func TestAnInterruptedCommandResumesFromItsRestartFiles(t *testing.T) {
 	if run.wait() != 130 || statesIn(scratch) != "" {
 		t.Fatalf("status %d, with processes %q left", run.wait(), statesIn(scratch))
 	}
-	if result := finish[node.Result](start(t, home, "resume", partial.Job), "result"); *result.Results[0].Mean != 42 {
+	if result := finish[node.Result](start(t, home, "resume", partial.Job), "result"); *result.Results[0].Mean != 2e7 {
 		t.Errorf("got %+v", result)
 	}
 }
@@ -281,6 +285,9 @@ func TestAProgramRunsOnlyWhereItsSubmitterIsTrusted(t *testing.T) {
 		t.Fatal("the program was started")
 	}
 
+	if message := next[failure](start(t, l.submitter, "trust", "add", l.key, "--swarm"), "error").Message; !strings.Contains(message, "only an admin") {
+		t.Error(message)
+	}
 	trustIn(t, l.founder, "add", l.key, "--swarm")
 	result := finish[node.Result](run, "result")
 	if *result.Results[0].Mean != 1.5 || !strings.Contains(run.stderr.String(), "montemesh trust add "+l.key) {

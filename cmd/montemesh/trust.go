@@ -81,7 +81,7 @@ func changeAdminsList(c *cli.Context, con *console, cfg mesh.Config, id member.I
 		if told == 0 {
 			con.notef("The swarm will hear of it when this home next reaches a member.")
 		}
-		return c.Context.Err()
+		return c.Err()
 	})
 }
 

@@ -275,12 +275,11 @@ func (c *Crew) act(now time.Duration) (again bool) {
 			if c.packets++; a.Worker == c.host.ID {
 				c.queue.Take(a.Packet)
 			} else {
-				c.sendParked(a.Worker, a.Packet)
-				c.send(a.Worker, assignMessage(a.Packet))
+				c.assign(a.Worker, a.Packet)
 			}
 		case sched.Trim:
 			if a.Worker != c.host.ID {
-				c.send(a.Worker, &protocol.Trim{Packet: a.Packet, End: a.End})
+				c.trim(a.Worker, a.Packet, a.End)
 			} else if last, ok := c.queue.Trim(a.Packet, a.End); ok {
 				dropped = append(dropped, last)
 			}

@@ -24,14 +24,16 @@ const maxRefusals = 4096
 
 // A remote is a volunteer at the other end of a stream.
 type remote struct {
-	id     string
-	peer   mesh.Peer
-	rank   float64
-	stream uint64
-	conn   *protocol.Conn
-	unsent []protocol.Message
-	// parcels has the position of each that is coming in. It belongs to the goroutine that listens.
+	id       string
+	peer     mesh.Peer
+	rank     float64
+	stream   uint64
+	conn     *protocol.Conn
+	unsent   []protocol.Message
+	heldBack []*protocol.Assign // until their states have been sent
+	// These belong to the goroutine that listens. Parcels has the position of each that is coming in.
 	parcels map[uint64]uint64
+	states  Arrivals
 
 	capacity protocol.Capacity
 	skew     timeline.Skew
@@ -162,8 +164,11 @@ func (c *Crew) listen(ctx context.Context, r *remote) error {
 	sealed := 0 // how many of the batch may be applied
 	for {
 		m, err := r.conn.Receive()
-		if piece, ok := m.(*protocol.Piece); ok {
-			m, err = &protocol.Alive{}, c.takePiece(ctx, r, piece)
+		switch block := m.(type) {
+		case *protocol.Piece:
+			m, err = &protocol.Alive{}, c.takePiece(ctx, r, block)
+		case *protocol.Parked:
+			m, err = &protocol.Alive{}, c.takeState(r, block)
 		}
 		if bye := (*protocol.Bye)(nil); errors.As(err, &bye) && bye.Reason == protocol.Refused {
 			err = &faultError{bye}
@@ -209,13 +214,6 @@ func (c *Crew) eventOf(r *remote, m protocol.Message) func(now time.Duration) er
 		return func(time.Duration) error {
 			if c.seals != nil {
 				c.seals.latest[r] = seal
-			}
-			return nil
-		}
-	case *protocol.Parked:
-		return func(time.Duration) error {
-			if !c.task.Submission.IsStranger(r.peer) { // another machine's program would read it
-				c.park(r.id, m)
 			}
 			return nil
 		}

@@ -1,10 +1,10 @@
 package input
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/montemesh/montemesh/internal/job"
 )
@@ -46,7 +46,8 @@ func (a Attachments) AddTo(series []job.Series) error {
 	return nil
 }
 
-// plainText drops what Windows editors add to a deck, and Fortran programs trip on.
+// plainText undoes what editors do to a deck that Fortran programs trip on.
 func plainText(deck *job.Data) *job.Data {
-	return job.NewData(bytes.ReplaceAll(bytes.TrimPrefix(deck.Bytes(), []byte("\uFEFF")), []byte("\r\n"), []byte("\n")))
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(deck.Bytes()), "\uFEFF"))
+	return job.NewData([]byte(strings.TrimSuffix(text, "\n") + "\n"))
 }

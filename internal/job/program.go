@@ -28,8 +28,8 @@ const (
 // FilePrefix opens the key of a file in Series.Data. Any other key names a parameter.
 const FilePrefix = "./"
 
-// MaxStateBytes limits the state of an unfinished sample, so that it fits in a message.
-const MaxStateBytes = 15 << 20
+// MaxStateBytes limits the state of an unfinished sample, which nodes hold in memory.
+const MaxStateBytes = 256 << 20
 
 // ModuleName is that of a wasm module in a program's Code, and MaxModuleBytes its limit.
 const (

@@ -40,12 +40,12 @@ func (r *run) loadCargo() {
 	if r.Cargo != nil || !r.job.Series[0].Model.IsNative() {
 		return
 	}
-	r.Cargo, r.parked = &crew.Cargo{}, map[uint64]*protocol.Parked{}
+	r.Cargo, r.parked = &crew.Cargo{}, map[uint64]*crew.State{}
 	if r.folder != nil {
 		r.Cargo.Files = func(_ context.Context, piece *protocol.Piece) error { return r.folder.Put(piece) }
 	}
 	for position, state := range r.Store.Parked(r.job.ID) {
-		if r.parked[position] = (&protocol.Parked{Position: position, State: state}); !r.fresh {
+		if r.parked[position] = (&crew.State{Position: position, Data: state}); !r.fresh {
 			r.Cargo.Keep(r.parked[position])
 		}
 	}
@@ -57,11 +57,11 @@ func (r *run) saveParked(state store.State) (err error) {
 		return nil
 	}
 	before := r.parked
-	r.parked = map[uint64]*protocol.Parked{}
+	r.parked = map[uint64]*crew.State{}
 	if state != store.Finished {
-		for _, parked := range r.Cargo.Parked(ledger.All) {
+		for _, parked := range r.Cargo.States(ledger.All) {
 			if r.parked[parked.Position] = parked; before[parked.Position] != parked {
-				err = errors.Join(err, r.Store.Park(r.job.ID, parked.Position, parked.State))
+				err = errors.Join(err, r.Store.Park(r.job.ID, parked.Position, parked.Data))
 			}
 		}
 	}

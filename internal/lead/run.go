@@ -47,7 +47,7 @@ type run struct {
 
 	// folder is nil unless the job collects files. Parked has the states that are on disk.
 	folder *collect.Folder
-	parked map[uint64]*protocol.Parked
+	parked map[uint64]*crew.State
 	fresh  bool
 
 	// abandoned says that the submitter stopped the job while it led.

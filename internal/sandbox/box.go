@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -85,9 +86,9 @@ type Exit struct {
 	Log string
 }
 
-// Killed reports whether the command was ended from outside, as by a system that is short of memory.
+// Killed reports whether the command was ended from outside, as by a machine that is short of memory or disk.
 func (e Exit) Killed() bool {
-	return e.Failure == "signal: killed" || e.Failure == "signal: terminated"
+	return slices.Contains([]string{"signal: killed", "signal: terminated", "signal: file size limit exceeded"}, e.Failure)
 }
 
 // Check says why the site's programs cannot run on this system.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/compute"
@@ -19,7 +20,7 @@ var errStopped = errors.New("this node stopped")
 // work computes packets until the stream or the context ends, and returns why it did.
 func (s *session) work(ctx context.Context) error {
 	if j := s.task.Program.Job; j.Series[0].Model.IsNative() {
-		if s.task.Cargo = (&crew.Cargo{Above: s.conn.Send}); j.Collects() {
+		if s.task.Cargo = (&crew.Cargo{Above: s.conn}); j.Collects() {
 			s.task.Cargo.Files = s.sendPiece
 		}
 	}
@@ -30,7 +31,9 @@ func (s *session) work(ctx context.Context) error {
 		s.becomeRelay()
 		defer s.Board.Post(s.offer.Submission, s.Relay, s.offer.Term, func() board.Progress { return board.Progress{} })()
 	}
+	closed := make(chan struct{})
 	s.Link.Go(func(context.Context) {
+		defer close(closed)
 		defer s.conn.Close()
 		s.end(s.listen())
 	})
@@ -44,6 +47,13 @@ func (s *session) work(ctx context.Context) error {
 	}
 	s.dismissPool(why)
 	s.conn.End(&protocol.Bye{Reason: protocol.Leaving})
+	if s.task.Cargo != nil {
+		// A node that is stopping would otherwise cut off the states that it has just saved.
+		select {
+		case <-closed:
+		case <-time.After(protocol.Silence):
+		}
+	}
 	return why
 }
 
@@ -72,6 +82,7 @@ func (s *session) broken(err error) {
 // listen carries out the messages from above. Packets that were taken before the session became a
 // relay stay in its own queue.
 func (s *session) listen() error {
+	var states crew.Arrivals
 	for {
 		m, err := s.conn.Next()
 		if err != nil {
@@ -94,8 +105,10 @@ func (s *session) listen() error {
 				relay.Trim(m.Packet, m.End)
 			}
 		case *protocol.Parked:
-			if s.task.Cargo != nil {
-				s.task.Cargo.Keep(m)
+			if state, err := states.Add(m); err != nil {
+				return err
+			} else if state != nil && s.task.Cargo != nil {
+				s.task.Cargo.Keep(state)
 			}
 		case *protocol.Trace:
 			if relay == nil {
