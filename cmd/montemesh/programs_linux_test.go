@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/montemesh/montemesh/node"
 )
@@ -96,6 +97,17 @@ func statesIn(dir string) (states string) {
 		}
 	}
 	return states
+}
+
+// peakMemory watches a process until it ends. Its resource usage would count its parent's memory too.
+func peakMemory(pid int) int {
+	for kibibytes := 0; ; time.Sleep(10 * time.Millisecond) {
+		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		_, line, _ := strings.Cut(string(status), "VmHWM:")
+		if _, err := fmt.Sscan(line, &kibibytes); err != nil {
+			return kibibytes << 10
+		}
+	}
 }
 
 func TestProgramsGiveTheUnbrokenDigestWithPeersKilled(t *testing.T) {
@@ -254,10 +266,12 @@ func TestASweepBringsBackLargeFilesWithLittleMemory(t *testing.T) {
 		}
 	}
 	run := start(t, home, append([]string{"testnet", "run", "--peers", "3", "--relays", "1", "--processes", "--kill", "1"}, job...)...)
+	peak := make(chan int, 1)
+	go func() { peak <- peakMemory(run.cmd.Process.Pid) }()
 	first := finish[node.Result](run, "result")
 	check()
-	if peak := run.cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10; peak > 2*samples*size*2/3 {
-		t.Errorf("a node took %d MB", peak/1e6)
+	if took := <-peak; took == 0 || took > 2*samples*size*2/3 {
+		t.Errorf("the lead took %d MB", took/1e6)
 	}
 
 	finish[node.Result](startRun(t, home, job), "result")
@@ -278,9 +292,11 @@ func TestAProgramRunsOnlyWhereItsSubmitterIsTrusted(t *testing.T) {
 	l := newLab(t)
 	next[ready](start(t, l.submitter, "node", "--threads", "0"), "ready") // to serve the job afterwards
 	wary := l.startNode("", "admins")
-	run := l.run("--exec", "echo {sample}", "--samples", "4")
+	run := l.run("--exec", "echo {sample}", "--samples", "4", "--display")
 	job := next[struct{ Job string }](run, "job").Job
-	next[checkpoint](run, "checkpoint")
+	for told := ""; !strings.Contains(told, "montemesh trust add "+l.key); {
+		told = next[struct{ Text string }](run, "note").Text
+	}
 	if waiting := next[checkpoint](run, "checkpoint"); waiting.Samples > 0 || exists(wary.scratch+"/*")() {
 		t.Fatal("the program was started")
 	}
@@ -290,8 +306,8 @@ func TestAProgramRunsOnlyWhereItsSubmitterIsTrusted(t *testing.T) {
 	}
 	trustIn(t, l.founder, "add", l.key, "--swarm")
 	result := finish[node.Result](run, "result")
-	if *result.Results[0].Mean != 1.5 || !strings.Contains(run.stderr.String(), "montemesh trust add "+l.key) {
-		t.Errorf("got %+v, and the submitter was told:\n%s", result, &run.stderr)
+	if *result.Results[0].Mean != 1.5 {
+		t.Errorf("got %+v", result)
 	}
 
 	car, stranger, other := filepath.Join(t.TempDir(), "job.car"), t.TempDir(), joinedHome(t, l.swarm)
