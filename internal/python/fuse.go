@@ -83,12 +83,13 @@ func (l *lowerer) itemwise(x syntax.Expr, wanted bool, operands []syntax.Expr, a
 	values, plain := make([]value, len(operands)), true
 	for i, operand := range operands {
 		values[i] = l.formula(operand, !slices.ContainsFunc(operands[i+1:], l.mayChangeArrays))
-		plain = plain && (kindOf(values[i]) != notNumber || l.isArray(values[i]))
+		plain = plain && l.isNumeric(values[i])
 	}
 	for i, v := range values {
-		if !plain && l.isArray(v) {
-			l.moveTo(operands[i])
+		if l.moveTo(operands[i]); !plain && l.isArray(v) {
 			values[i] = l.call(l.global(l.prelude("np_array"), "stored"), positional(v))
+		} else if !plain && l.isComplex(v) {
+			values[i], _ = l.special(v, "_stored")
 		}
 	}
 	l.moveTo(x)
@@ -103,6 +104,10 @@ func (l *lowerer) deferringIf(allowed bool, f func() value) value {
 }
 
 func (l *lowerer) isArray(v value) bool { return l.isInstanceOf(v, "np_array", "ndarray") }
+
+func (l *lowerer) isNumeric(v value) bool {
+	return kindOf(v) != notNumber || l.isArray(v) || l.isComplex(v)
+}
 
 func (l *lowerer) isInstanceOf(v value, file, name string) bool {
 	instance := as[*class](v)
@@ -142,7 +147,7 @@ func (l *lowerer) mayChangeArrays(x syntax.Expr) bool {
 	case nil, *syntax.Literal:
 		return false
 	case *syntax.Name:
-		return kindOf(l.peek(x)) == notNumber && !l.isArray(l.peek(x))
+		return !l.isNumeric(l.peek(x))
 	case *syntax.Attribute:
 		from, _, _ := l.peekCallee(x)
 		return from == ""

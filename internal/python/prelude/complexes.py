@@ -2,8 +2,9 @@
 
 import np_array
 import np_reductions
+import np_shaping
 import np_ufuncs as ufuncs
-from intrinsics import divide, fabs, indices, is_constant, new, select
+from intrinsics import divide, fabs, indices, is_constant, may_defer, new, proven, select
 from np_array import is_sequence, ndarray
 from np_creation import zeros
 
@@ -14,6 +15,8 @@ def _times(a: float, b: float, c: float, d: float) -> tuple:
 
 def _over(a: float, b: float, c: float, d: float) -> tuple:
     """Smith's method (1962), which does not overflow on the way."""
+    if proven(d == 0):
+        return divide(a, c), divide(b, c)
     swap = fabs(c) < fabs(d)
     a, b, c, d = select(swap, b, a), select(swap, -a, b), select(swap, d, c), select(swap, -c, d)
     ratio = divide(d, c)
@@ -67,24 +70,39 @@ def _parts(z: object) -> tuple:
 
 
 def _join(real: object, imag: object) -> object:
-    return new(ComplexArray, real, imag) if is_sequence(real) else new(complex, float(real), float(imag))
+    return new(ComplexArray, real, imag, None) if is_sequence(real) else new(complex, float(real), float(imag))
+
+
+def _reader(z: object, shape: tuple) -> object:
+    """Is np_array.reader, for the two parts of each item."""
+    if isinstance(z, ComplexArray) and z._item is not None and proven(z.shape == shape):
+        return z._item
+    real, imag = _parts(z)
+    real, imag = np_array.reader(real, shape), np_array.reader(imag, shape)
+    return lambda index: (float(real(index)), float(imag(index)))
 
 
 def _each(kernel: object, *args: object) -> object:
     """Applies a function from parts to parts, with broadcasting."""
-    parts = ()
+    deferred, shape, operands = may_defer(), (), ()
     for z in args:
-        parts += _parts(z)
-    parts, shape = np_array.operands(parts)
-    item = np_array.applied(lambda *parts: kernel(*map(float, parts)), parts, shape)
+        z = as_array(z) if isinstance(z, (list, tuple)) else z
+        operands, shape = operands + (z,), np_array.broadcast_shapes(shape, np_shaping.shape(_parts(z)[0]))
+    readers = ()
+    for z in operands:
+        readers += (_reader(z, shape),)
+
+    def item(index: tuple) -> tuple:
+        parts = ()
+        for read in readers:
+            parts += read(index)
+        return kernel(*parts)
+
     if not shape:
         return _join(*item(()))
-    result = _join(np_array.uninitialised(shape, float), np_array.uninitialised(shape, float))
-    for index in indices(shape):
-        real, imag = item(index)
-        result.real._set(index, real)
-        result.imag._set(index, imag)
-    return result
+    real = np_array.formula(shape, lambda index: item(index)[0], float)
+    result = new(ComplexArray, real, np_array.formula(shape, lambda index: item(index)[1], float), item)
+    return result if deferred else result._stored()
 
 
 def apply(function: object, args: tuple, out: object) -> object:
@@ -158,6 +176,9 @@ class complex(_Complex):
     def __bool__(self) -> bool:
         return self != 0
 
+    def _stored(self) -> complex:
+        return self
+
     def _key(self) -> float:
         return self.real
 
@@ -175,6 +196,8 @@ def _in_place(function: object) -> object:
 
 
 class ComplexArray(_Complex):
+    _item: object  # if its parts are formulas, the function from an index to both
+
     dtype = complex
     shape = property(lambda self: self.real.shape)
     size = property(lambda self: self.real.size)
@@ -190,6 +213,16 @@ class ComplexArray(_Complex):
     __iadd__, __isub__ = _in_place(ufuncs.add), _in_place(ufuncs.subtract)
     __imul__, __itruediv__ = _in_place(ufuncs.multiply), _in_place(ufuncs.divide)
     __ipow__ = _in_place(ufuncs.power)
+
+    def _stored(self) -> ComplexArray:
+        if self._item is None:
+            return self
+        result = _join(np_array.uninitialised(self.shape, float), np_array.uninitialised(self.shape, float))
+        for index in indices(self.shape):
+            real, imag = self._item(index)
+            result.real._set(index, real)
+            result.imag._set(index, imag)
+        return result
 
     def __array__(self) -> ndarray:
         raise TypeError("this function of NumPy is not supported for complex numbers; use .real and .imag")
