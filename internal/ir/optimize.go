@@ -36,7 +36,8 @@ type rebuilder struct {
 	copies    []*Value
 	arrivals  map[*Block]*arrivals
 	loops     map[*Block]rebuiltLoop
-	excused   *arrivals // nil unless checks are to skip the sample
+	contents  []contents // by old block; nil unless loads are to be saved
+	excused   *arrivals  // nil unless checks are to skip the sample
 }
 
 // arrivals are the edges that reach a block, with the values of its used parameters.
@@ -57,6 +58,14 @@ func Rewrite(p *Program, replace func(g *Graph, v *Value, args []*Value) *Value)
 	return r.Finish(r.rebuild(p, replace))
 }
 
+// RewriteSavingLoads is Rewrite, and also reuses what nearby code has loaded or stored. That suits an
+// engine for which a value costs nothing to keep across a branch.
+func RewriteSavingLoads(p *Program, replace func(g *Graph, v *Value, args []*Value) *Value) *Program {
+	r := newRebuilder(p)
+	r.contents = make([]contents, len(p.Blocks))
+	return r.Finish(r.rebuild(p, replace))
+}
+
 func newRebuilder(p *Program) *rebuilder {
 	r := &rebuilder{
 		Builder: NewBuilder(uint64(p.MaxSteps)), placement: Place(p), copies: make([]*Value, len(p.Values)),
@@ -74,6 +83,9 @@ func (r *rebuilder) rebuild(p *Program, replace func(g *Graph, v *Value, args []
 	for _, block := range p.Blocks {
 		if r.facts.here = block; block.Index > 0 && !r.enter(block) {
 			continue
+		}
+		if r.contents != nil {
+			r.contents[block.Index] = contentsAt(block, r.contents)
 		}
 		r.placement.Walk(block, func(v *Value) { r.copies[v.ID] = r.compute(v, replace) }, r.affect)
 		switch {
@@ -98,12 +110,19 @@ func (r *rebuilder) compute(v *Value, replace func(*Graph, *Value, []*Value) *Va
 			return other
 		}
 	}
-	if v.Op.IsAccess() {
-		copied := r.access(v.Op, v.Type, args...)
-		copied.Range = v.Range
-		return copied
+	if !v.Op.IsAccess() {
+		return r.Like(v, args)
 	}
-	return r.Like(v, args)
+	if r.contents != nil && v.Op == Load {
+		if known := r.contents[v.Block.Index].find(args[0], v.Type); known != nil {
+			return known
+		}
+	}
+	copied := r.access(v.Op, v.Type, args...)
+	if copied.Range = v.Range; r.contents != nil {
+		r.contents[v.Block.Index] = r.contents[v.Block.Index].after(copied)
+	}
+	return copied
 }
 
 func (r *rebuilder) affect(effect Effect) bool {

@@ -3,7 +3,7 @@
 package jit
 
 // Reg is a register's number. The instruction says whether it is a general or a vector one.
-// Every target lets code use vector registers 0 to 15, and general ones 0 to 3 and 6 to 15.
+// Every target lets code use vector registers 0 to 15, and general ones 0 to 15 but 4.
 type Reg uint8
 
 // The general registers of [Executable.Call].
@@ -95,6 +95,8 @@ type Assembler interface {
 	// And and Subtract need b to be neither the register to nor addressed by it.
 	And(to Reg, a, b Operand)
 	Subtract(to Reg, a, b Operand)
+	// KeepLowBits takes a count from 0 to 31.
+	KeepLowBits(to Reg, from Operand, count int)
 	// CountDown subtracts n from r, with the flags of comparing them.
 	CountDown(r Reg, n int32)
 	Compare(a Reg, b Operand)

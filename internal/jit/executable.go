@@ -24,7 +24,7 @@ func (b *Buffer) Load() (*Executable, error) {
 
 // Call runs the code at offset with the arguments in [First], [Second] and [Count], and returns
 // what it leaves in [Result]. The code must not use the stack, and may change any register but SP
-// and BP on x86-64, and X18 and X28 to X30 on arm64. Go cannot interrupt it, so it must return
+// on x86-64, and X18 and X28 to X30 on arm64. Go cannot interrupt it, so it must return
 // within a millisecond or so.
 func (e *Executable) Call(offset int, first, second unsafe.Pointer, count int) uint64 {
 	result := call(e.start+uintptr(offset), first, second, count)

@@ -35,7 +35,7 @@ func newARM64(longJumps bool) newTarget {
 }
 
 func (*arm64Target) allocatable() (general, float []jit.Reg) {
-	return []jit.Reg{4, 5, 8, 9, 10, 11, 12, 13, 14, 19, 20, 21, 22, 23, 24, 25, 26, 27},
+	return []jit.Reg{4, 8, 9, 10, 11, 12, 13, 14, 19, 20, 21, 22, 23, 24, 25, 26, 27},
 		[]jit.Reg{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30}
 }
 

@@ -13,7 +13,7 @@ const (
 	stateReg, memoryReg   = jit.First, jit.Second
 	intTemp, otherIntTemp = jit.Result, jit.Count
 
-	fuelReg, floatTemp, otherFloatTemp jit.Reg = 15, 15, 14
+	memoryMaskReg, fuelReg, floatTemp, otherFloatTemp jit.Reg = 5, 15, 15, 14
 )
 
 // A target writes the arithmetic of one instruction set. It may use the temporaries.
@@ -45,7 +45,8 @@ type generator struct {
 	registers map[*ir.Value]jit.Reg
 	words     map[*ir.Value]int // of the state, for the values without a register
 	constants map[uint64]int
-	starts    []int // in the code, by block index
+	bitsAt    map[jit.Operand]uint64 // the inverse of constants
+	starts    []int                  // in the code, by block index
 	// later writes the code that is rarely run, after the rest.
 	later []func()
 }
@@ -53,13 +54,13 @@ type generator struct {
 func generate(p *ir.Program, key *rngstreams.Key, attach newTarget) (*Program, error) {
 	g := &generator{
 		schedule: newSchedule(p), out: &Program{key: key, initial: make([]uint64, firstFreeWord)},
-		words: map[*ir.Value]int{}, constants: map[uint64]int{}, starts: make([]int, len(p.Blocks)),
+		words: map[*ir.Value]int{}, constants: map[uint64]int{}, bitsAt: map[jit.Operand]uint64{}, starts: make([]int, len(p.Blocks)),
 	}
 	g.Assembler, g.target = attach(g)
 	general, float := g.target.allocatable()
 	g.registers = allocate(g.schedule, general, float)
 	g.Set(fuelReg, fuel)
-	g.move(ir.Int, jit.R(memoryReg), state(memoryWord))
+	g.findMemory()
 	for _, block := range p.Blocks {
 		if !g.isEmpty(block) {
 			g.emitBlock(block)
@@ -74,6 +75,11 @@ func generate(p *ir.Program, key *rngstreams.Key, attach newTarget) (*Program, e
 	return g.out, err
 }
 
+func (g *generator) findMemory() {
+	g.move(ir.Int, jit.R(memoryReg), state(memoryWord))
+	g.move(ir.Int, jit.R(memoryMaskReg), state(memoryMaskWord))
+}
+
 func state(word int) jit.Operand { return jit.Mem(stateReg, 8*word) }
 
 func (g *generator) newWord(initial uint64) int {
@@ -85,6 +91,7 @@ func (g *generator) newWord(initial uint64) int {
 func (g *generator) constant(bits uint64) jit.Operand {
 	if g.constants[bits] == 0 {
 		g.constants[bits] = g.newWord(bits)
+		g.bitsAt[state(g.constants[bits])] = bits
 	}
 	return state(g.constants[bits])
 }
@@ -108,11 +115,14 @@ func (g *generator) place(v *ir.Value) jit.Operand {
 
 // move copies a value of type t. It may spoil otherIntTemp if both places are in memory.
 func (g *generator) move(t ir.Type, to, from jit.Operand) {
-	class := jit.Int
-	if t == ir.Float {
-		class = jit.Float
+	switch bits, isConst := g.bitsAt[from]; {
+	case t == ir.Float:
+		g.Move(jit.Float, to, from)
+	case isConst && !to.InMemory: // fewer loads leave room for more that miss the cache
+		g.Set(to.Reg, bits)
+	default:
+		g.Move(jit.Int, to, from)
 	}
-	g.Move(class, to, from)
 }
 
 // land aims jumps at the next instruction.
@@ -278,7 +288,7 @@ func (g *generator) ask(r request) {
 	g.stop(r)
 	g.out.requests[len(g.out.requests)-1].resume = g.Here()
 	g.eachSaved(g.move)
-	g.move(ir.Int, jit.R(memoryReg), state(memoryWord))
+	g.findMemory()
 }
 
 func (g *generator) eachSaved(visit func(t ir.Type, register, saved jit.Operand)) {

@@ -71,16 +71,7 @@ func Compile(p *ir.Program, key *rngstreams.Key, isa string) (*Program, error) {
 	if isa == rngstreams.Portable {
 		return &Program{key: key, interpreter: ir.NewInterpreter(p)}, nil
 	}
-	var sample *ir.Value
-	p = ir.Rewrite(p, func(g *ir.Graph, v *ir.Value, args []*ir.Value) *ir.Value {
-		if !v.Op.IsDraw() {
-			return nil
-		}
-		if sample == nil {
-			sample = g.Unknown(ir.Int, ir.FullRange(ir.Int))
-		}
-		return g.Shape(key, v.Op, g.Op(ir.DrawBits, args[0]), sample, args[0])
-	})
+	p = expandDraws(p, key)
 	if isa == rngstreams.NEON {
 		return generateARM64(p, key)
 	}

@@ -2,6 +2,7 @@ package scalar
 
 import (
 	"math"
+	"math/bits"
 	"unsafe"
 
 	"github.com/montemesh/montemesh/internal/ir"
@@ -52,7 +53,7 @@ func (g *generator) address(v *ir.Value) jit.Operand {
 
 // memoryAt masks the address, so that no program can reach beyond its sample's memory.
 func (g *generator) memoryAt(address *ir.Value) jit.Operand {
-	g.And(intTemp, g.address(address), state(memoryMaskWord))
+	g.And(intTemp, g.address(address), jit.R(memoryMaskReg))
 	return jit.Word(memoryReg, intTemp, 0)
 }
 
@@ -62,7 +63,7 @@ func (g *generator) emitWrite(v *ir.Value) {
 		return
 	}
 	g.AddConstant(intTemp, g.inRegister(v.Args[0], intTemp), -1)
-	g.Compare(intTemp, state(memoryMaskWord))
+	g.Compare(intTemp, jit.R(memoryMaskReg))
 	g.rarely(jit.Greater, func() {
 		g.move(ir.Int, state(argumentWord), g.place(v.Args[0]))
 		g.ask(request{kind: needsMemory})
@@ -72,8 +73,8 @@ func (g *generator) emitWrite(v *ir.Value) {
 func (g *generator) entryOf(lookup *ir.Value) jit.Operand {
 	table := lookup.Table
 	g.out.tables = append(g.out.tables, table)
-	g.And(intTemp, g.address(lookup.Args[0]), g.constant(table.Mask))
-	g.move(ir.Int, jit.R(otherIntTemp), g.constant(uint64(uintptr(unsafe.Pointer(&table.Words[lookup.Bits])))))
+	g.KeepLowBits(intTemp, g.address(lookup.Args[0]), bits.Len64(table.Mask))
+	g.Set(otherIntTemp, uint64(uintptr(unsafe.Pointer(&table.Words[lookup.Bits]))))
 	return jit.Word(otherIntTemp, intTemp, 0)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"slices"
 	"testing"
@@ -58,6 +59,27 @@ func TestALongProgram(t *testing.T) {
 		sum = b.Op(ir.FAdd, sum, b.Draw(ir.DrawNormal, 0))
 	}
 	checkProgram(t, "a sum of normals", b.Finish([]*ir.Value{sum}), 3)
+}
+
+func TestADrawIsComparedWithChancesAtAndBesideIt(t *testing.T) {
+	u := rngstreams.Uniform(new(rngstreams.NewKey(2, 0)).Bits(0, 0))
+	var words []uint64
+	for _, chance := range []float64{u, u + 0x1p-52, u - 0x1p-52, math.Nextafter(u, 0), math.Nextafter(u, 1), -1, 2, math.NaN()} {
+		words = append(words, math.Float64bits(chance))
+	}
+	b := ir.NewBuilder(1)
+	draw, zero := b.Draw(ir.DrawUniform, 0), b.Op(ir.FloatToInt, b.Op(ir.FMul, b.Draw(ir.DrawUniform, 0), b.Float(1.000001)))
+	var outputs []*ir.Value
+	for i, word := range words {
+		for _, chance := range []*ir.Value{b.Const(ir.Float, word), b.Lookup(ir.NewTable(ir.Float, words), b.Op(ir.Add, zero, b.Int(int64(i))))} {
+			for _, op := range []ir.Op{ir.FLess, ir.FLessEq} {
+				for _, holds := range []*ir.Value{b.Op(op, draw, chance), b.Op(op, chance, draw)} {
+					outputs = append(outputs, b.Op(ir.Select, holds, b.Float(1), b.Float(0)))
+				}
+			}
+		}
+	}
+	checkProgram(t, "comparisons", b.Finish(outputs), 1)
 }
 
 func TestVariablesThatSwapPlaces(t *testing.T) {

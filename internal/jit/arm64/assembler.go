@@ -89,7 +89,11 @@ func (a *Assembler) inRegister(o jit.Operand, temp jit.Reg) jit.Reg {
 
 // Set loads a constant.
 func (a *Assembler) Set(r jit.Reg, value uint64) {
-	const movz, movk = 0xD2800000, 0xF2800000
+	const movn, movz, movk = 0x92800000, 0xD2800000, 0xF2800000
+	if ^value < 1<<16 {
+		a.Emit(movn|Op(^value)<<5, r, 0, 0)
+		return
+	}
 	a.Emit(movz|Op(uint16(value))<<5, r, 0, 0)
 	for part := 1; part < 4; part++ {
 		if bits := uint16(value >> (16 * part)); bits != 0 {
@@ -125,6 +129,15 @@ func (a *Assembler) AddWords(to, base, index jit.Reg) { a.Emit(ADD|3<<10, to, ba
 // And sets to to x & y.
 func (a *Assembler) And(to jit.Reg, x, y jit.Operand) {
 	a.Emit(AND, to, a.inRegister(x, to), a.inRegister(y, valueTemp))
+}
+
+// KeepLowBits clears all but so many bits.
+func (a *Assembler) KeepLowBits(to jit.Reg, from jit.Operand, count int) {
+	if count == 0 {
+		a.Set(to, 0)
+	} else {
+		a.Emit(UBFIZ(0, count), to, a.inRegister(from, to), 0)
+	}
 }
 
 // Subtract sets to to x - y.

@@ -50,6 +50,7 @@ var (
 		"add x16, x2, 8; ldr q1, [x16]":         func(a *Assembler) { a.Move(jit.Vector, jit.R(1), jit.Mem(2, 8)) },
 		"ldr d1, [x2, x3, lsl 3]":               func(a *Assembler) { a.Move(jit.Float, jit.R(1), jit.Word(2, 3, 0)) },
 		"add x16, x2, x3, lsl 3; ldr q1, [x16]": func(a *Assembler) { a.Move(jit.Vector, jit.R(1), jit.Word(2, 3, 0)) },
+		"mov x1, -3":                            func(a *Assembler) { a.Set(1, 1<<64-3) },
 		"str b1, [x2, 4095]":                    func(a *Assembler) { a.StoreByte(jit.Mem(2, 4095), 1) },
 		"movz x16, 0; movk x16, 512, lsl 16; add x16, x2, x16; ldr x1, [x16, 24]": func(a *Assembler) {
 			a.Move(jit.Int, jit.R(1), jit.Mem(2, 1<<25+24))

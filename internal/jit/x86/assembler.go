@@ -136,6 +136,12 @@ func (a *Assembler) And(to jit.Reg, x, y jit.Operand) {
 	a.General(AND, to, y)
 }
 
+// KeepLowBits clears all but so many bits.
+func (a *Assembler) KeepLowBits(to jit.Reg, from jit.Operand, count int) {
+	a.Move(jit.Int, jit.R(to), from)
+	a.Immediate(AND, jit.R(to), int32(1<<count-1))
+}
+
 // Subtract sets to to x - y.
 func (a *Assembler) Subtract(to jit.Reg, x, y jit.Operand) {
 	a.Move(jit.Int, jit.R(to), x)
@@ -155,6 +161,11 @@ func (a *Assembler) CompareConstant(x jit.Operand, n int32) { a.Immediate(CMP, x
 func (a *Assembler) Set(r jit.Reg, value uint64) {
 	if value <= 0xFFFFFFFF {
 		a.Code = binary.LittleEndian.AppendUint32(append(a.Code, 0x40|byte(r>>3), 0xB8|byte(r&7)), uint32(value))
+		return
+	}
+	if short := int32(value); int64(value) == int64(short) {
+		a.General(0xC7, 0, jit.R(r))
+		a.Code = binary.LittleEndian.AppendUint32(a.Code, uint32(short))
 		return
 	}
 	a.Code = binary.LittleEndian.AppendUint64(append(a.Code, 0x48|byte(r>>3), 0xB8|byte(r&7)), value)
