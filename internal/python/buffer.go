@@ -240,6 +240,22 @@ func (l *lowerer) sameBuffer(a, b value) value {
 	return l.op(ir.Eq, x.items[0], y.items[0])
 }
 
+// isBuffer is sameBuffer for Python's "is". A buffer that took over where paths met may stand for
+// the other on some of them, which only an address can tell.
+func (l *lowerer) isBuffer(a, b value) value {
+	for _, v := range []value{a, b} {
+		switch merged, inCells := current(v).(*buffer); {
+		case !inCells || a == b:
+		case merged.shared && merged.born != 0:
+			panic(l.errorHere(unsupported, "'is' is not supported for a list that draws have chosen among the module's; use '=='"))
+		case merged.sources != nil:
+			l.move(merged)
+			return l.unknown(boolKind) // the pass is stale
+		}
+	}
+	return l.sameBuffer(a, b)
+}
+
 // find returns the index of a constant among the first n slots, -1, or None if that takes a real search.
 func (l *lowerer) find(in, n, key value) value {
 	isPlain := func(v value) bool { return typeName(v) == "str" || kindOf(v) == intKind && isConstant(v) }

@@ -143,6 +143,7 @@ func newIntrinsics() map[string]*intrinsic {
 		"fill":          {"vi.", func(l *lowerer, a []value) value { l.fillBuffer(a[0], a[1], a[2]); return l.alive(none{}) }},
 		"find":          {"vi.", func(l *lowerer, a []value) value { return l.find(a[0], a[1], a[2]) }},
 		"guide":         {"vii", func(l *lowerer, a []value) value { return l.guide(a[0], a[1], a[2]) }},
+		"is_buffer":     {"vv", func(l *lowerer, a []value) value { return l.isBuffer(a[0], a[1]) }},
 		"same_buffer":   {"vv", func(l *lowerer, a []value) value { return l.sameBuffer(a[0], a[1]) }},
 		"indices":       {"v", func(_ *lowerer, a []value) value { return &record{form: gridForm{}, items: a[0].(*record).items} }},
 		"offset":        {"ivv", func(l *lowerer, a []value) value { return l.offset(a[0], a[1].(*record).items, a[2].(*record).items) }},

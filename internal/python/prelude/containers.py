@@ -6,13 +6,13 @@ from intrinsics import (
     counted,
     enlarge,
     has_method,
+    is_buffer,
     is_constant,
     load,
     new,
     position,
     positions,
     proven,
-    same_buffer,
     seldom_counted,
     store,
     within,
@@ -65,7 +65,7 @@ class list(Sequence):
         return isinstance(other, list)
 
     def _is(self, other: list) -> bool:
-        return same_buffer(self._length, other._length)
+        return is_buffer(self._length, other._length)
 
     def _get(self, i: int) -> object:
         return load(load(self._items, 0), i)

@@ -6,10 +6,10 @@ from intrinsics import (
     as_index,
     counted,
     enlarge,
+    is_buffer,
     load,
     new,
     position,
-    same_buffer,
     seldom_counted,
     store,
     within,
@@ -41,7 +41,7 @@ class deque(Sequence):
         return isinstance(other, deque)
 
     def _is(self, other: object) -> bool:
-        return same_buffer(self._length, other._length)
+        return is_buffer(self._length, other._length)
 
     def _slot(self, i: int) -> int:
         return add(load(self._first, 0), i) & add(load(self._capacity, 0), -1)

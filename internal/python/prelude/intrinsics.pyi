@@ -157,7 +157,12 @@ def guide(buffer: Buffer, start: int, n: int) -> tuple[Buffer, int, float, float
     The place of x among them is within span of firsts[int((x - low) * scale)], with that index kept below buckets.
     """
 
-def same_buffer(a: Buffer, b: Buffer) -> bool: ...
+def same_buffer(a: Buffer, b: Buffer) -> bool:
+    """Whether a store to one can change the other."""
+
+def is_buffer(a: Buffer, b: Buffer) -> bool:
+    """Whether they are one object, as "is" asks."""
+
 def find(buffer: Buffer, length: int, key: object) -> int | None:
     """The first index of the key or -1, if that is plain while compiling, and otherwise None."""
 

@@ -1,6 +1,19 @@
 """Slices, masks and arrays of indices."""
 
-from intrinsics import counted, divide, indices, load, may_defer, offset, position, proven, select, store, type_of, wrapping_add
+from intrinsics import (
+    counted,
+    divide,
+    indices,
+    load,
+    may_defer,
+    offset,
+    position,
+    proven,
+    select,
+    store,
+    type_of,
+    wrapping_add,
+)
 from np_array import (
     OUT_OF_BOUNDS,
     apart,

@@ -1,7 +1,7 @@
 """Reshaping, joining and rearranging arrays."""
 
 import np_creation
-from intrinsics import is_constant, new, counted, indices, is_constant, proven, select, wrapping_add
+from intrinsics import counted, indices, is_constant, new, proven, select, wrapping_add
 from np_array import (
     as_axis,
     as_length,

@@ -206,3 +206,12 @@ if __name__ == "__main__":
 
     with open(sys.argv[1]) as file:
         print({line for line in file})
+
+
+def identity_after_paths_meet(rng):
+    u, v, w = [1, 2], [3, 4], [1, 2]
+    chosen = u if rng.random() < 0.5 else w
+    for _ in range(50):
+        if rng.random() < 0.02:
+            v = u
+    return u is v, chosen is u, chosen is w, v is w
