@@ -61,7 +61,7 @@ const (
 	drawWords     = savedWords + 2*maxRegisters
 	firstFreeWord = drawWords + maxBufferedDraws
 
-	minBufferedDraws, maxBufferedDraws = 16, 256
+	minBufferedDraws, maxBufferedDraws = 16, 512
 	maxRegisters                       = 32 // of a kind
 	minSequenceDraws                   = 4
 )
