@@ -46,7 +46,7 @@ func InCPython(model job.Model) (job.Model, error) {
 		return model, fmt.Errorf("%s is not a Python file", model.File)
 	}
 	if sim.KindOf(model) != python.SampleKind {
-		return model, fmt.Errorf("%s is a study or a chain, which only the compiler runs", model.Function)
+		return model, fmt.Errorf("%s:%s is a study or a chain, which only the compiler runs", model.File, model.Function)
 	}
 	model.Program = &job.Program{Kind: job.Python}
 	return model, nil

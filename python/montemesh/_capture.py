@@ -113,8 +113,7 @@ class Capture:
     def _class(self, name: str, cls: type) -> list[tuple[str, Place]]:
         """A method keeps the lines of its body, so the class is indented as it was."""
         methods = [*_classes.methods(cls)]
-        inside = [function for _, _, function in methods if function.__code__.co_qualname.startswith(cls.__qualname__ + ".")]
-        inside = [function for function in inside if function.__name__ != "<lambda>"]
+        inside = [function for _, _, function in methods if _classes.is_defined_in(cls, function)]
         indent = Source(inside[0]).indent if inside else "    "
         texts = _classes.heading(name, cls, self._expression, self._library)
         texts += [indent + text for text in [*_classes.declarations(cls, self._expression, self._library), "pass"]]
@@ -187,10 +186,10 @@ class Capture:
             return "{" + ", ".join(f"{self._expression(k)}: {self._expression(v)}" for k, v in value.items()) + "}"
         if kind in (set, frozenset):
             return f"{kind.__name__}([{', '.join(sorted(map(self._expression, value)))}])"
-        if callable(value) and getattr(builtins, getattr(value, "__name__", ""), None) is value:
-            return str(value.__name__)
+        wanted = str(getattr(value, "__name__", "")) if callable(value) or isinstance(value, ModuleType) else ""
+        if vars(builtins).get(wanted) is value:
+            return wanted
         if id(value) not in self._objects:
-            wanted = getattr(value, "__name__", "")
             name = name or self._fresh("_" + (wanted if wanted.isidentifier() else "value"))
             self._objects[id(value)] = value, name
             self._bind(name, value)

@@ -2,8 +2,9 @@
 
 import dataclasses
 import enum
+import inspect
 from collections.abc import Callable, Iterator
-from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
+from types import FunctionType, MemberDescriptorType
 from typing import Any
 
 from ._objects import Unsendable, is_users
@@ -45,8 +46,8 @@ def declarations(cls: Any, spell: Spell, library: Callable[[str], str]) -> Itera
     yield from (f"{name}: object{preset}" for name, preset in fields.items())
     for name, value in own.items():
         made_by_python = name.endswith("__") or name.startswith(("_abc_", "_field"))
-        is_code = isinstance(value, FunctionType | property | staticmethod | classmethod)
-        if not (made_by_python or is_code or name in fields or isinstance(value, MemberDescriptorType | GetSetDescriptorType)):
+        is_code = isinstance(value, FunctionType | property | staticmethod | classmethod | MemberDescriptorType)
+        if not (made_by_python or is_code or name in fields):
             yield f"{name} = {spell(value)}"
 
 
@@ -63,13 +64,20 @@ def methods(cls: type) -> Iterator[tuple[str, str, FunctionType]]:
                 yield decorator, name, function
 
 
-def _is_generated(function: FunctionType) -> bool:
-    return function.__code__.co_filename == "<string>" or function.__name__.startswith("__annotate")
+def is_defined_in(cls: type, function: FunctionType) -> bool:
+    """Reports whether a function is a def in the class's body, and not one that was made elsewhere."""
+    code = function.__code__
+    return code.co_qualname == f"{cls.__qualname__}.{code.co_name}" and code.co_name != "<lambda>"
+
+
+def _is_generated(function: Any) -> bool:
+    return function.__code__.co_filename == "<string>" or str(function.__name__).startswith("__annotate")
 
 
 def attributes(instance: object) -> dict[str, object]:
     slots = [n for cls in type(instance).__mro__ for n, v in vars(cls).items() if isinstance(v, MemberDescriptorType)]
-    return {name: getattr(instance, name) for name in slots if hasattr(instance, name)} | getattr(instance, "__dict__", {})
+    names = [*slots, *getattr(instance, "__dict__", {})]
+    return {name: getattr(instance, name) for name in names if hasattr(instance, name)}
 
 
 def instance(name: str, value: Any, spell: Spell, compiled: bool) -> list[str]:
@@ -80,15 +88,18 @@ def instance(name: str, value: Any, spell: Spell, compiled: bool) -> list[str]:
         return [f"{name} = {maker}({spell(value.value)})"]
     if isinstance(value, tuple) and hasattr(cls, "_fields"):
         return [f"{name} = {maker}(*{spell(tuple(value))})"]
-    if foreign := [base for base in cls.__mro__[:-1] if not is_users(base) and base.__module__ not in ("abc", "typing")]:
-        raise Unsendable(f"it holds the state of a {foreign[0].__name__}; make it inside the model's function")
+    for base in cls.__mro__[:-1]:
+        if not is_users(base) and base.__module__ not in ("abc", "typing"):
+            raise Unsendable(f"it holds the state of a {base.__name__}; make it inside the model's function")
     state = {attribute: spell(item) for attribute, item in attributes(value).items()}
     if not compiled:
-        return [f"{name} = object.__new__({maker})", *(f"object.__setattr__({name}, {a!r}, {s})" for a, s in state.items())]
+        sets = [f"object.__setattr__({name}, {attribute!r}, {text})" for attribute, text in state.items()]
+        return [f"{name} = object.__new__({maker})", *sets]
     if not dataclasses.is_dataclass(cls):
         sets = [f"        self.{attribute} = {text}" for attribute, text in state.items()]
-        return [f"class _{name}_class({maker}):", "    def __init__(self):", *sets, "        pass", f"{name} = _{name}_class()"]
+        heir = f"_{name}_class"  # the compiler makes an instance only by calling a class
+        return [f"class {heir}({maker}):", "    def __init__(self):", "        pass", *sets, f"{name} = {heir}()"]
     plain = {field.name for field in dataclasses.fields(cls) if field.init} == state.keys()
-    if not plain or hasattr(cls, "__post_init__") or not _is_generated(cls.__init__):
+    if not plain or hasattr(cls, "__post_init__") or not _is_generated(inspect.getattr_static(cls, "__init__")):
         raise Unsendable('its fields do not say how to make it; use its attributes, or engine="python"')
     return [f"{name} = {maker}({', '.join(f'{attribute}={text}' for attribute, text in state.items())})"]

@@ -141,7 +141,7 @@ class Travels(unittest.TestCase):
         self.check(lambda rng: (MARKET.vol, MARKET.variance, MARKET.pair.right, MARKET.pair[0]))
 
     def test_classes_and_instances(self):
-        self.check(lambda rng: (HELD.pays(1), PAYS(2), Double(5).pays(1), Leg(1.0) < HELD.leg, isinstance(HELD, Option)))
+        self.check(lambda rng: (HELD.pays(1), PAYS(2), Double(5).pays(1), Leg(1) < HELD.leg, isinstance(HELD, Option)))
         self.check(lambda rng, market: (market.variance, sum(market.pair), Market(3, ()).variance), market=MARKET)
 
     def test_arrays_and_tables(self):
@@ -163,6 +163,7 @@ class TravelsToCPython(Travels):
 
     # Each run starts an interpreter, so these stand for the rest.
     test_constants_and_libraries = test_names_that_collide = test_attributes_of_objects = None
+    test_closures_decorators_and_lambdas = test_any_value_is_a_parameter = None
 
     def test_objects_of_libraries(self):
         curve = scipy.interpolate.CubicSpline([0, 1, 2, 3], [0, 1, 8, 27])

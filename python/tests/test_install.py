@@ -15,11 +15,11 @@ MODEL = """\
 import numpy as np
 LOSSES = np.array([1.0, 2.0, 6.0])
 
-def draw(rng):
-    return rng.choice(LOSSES)
+class Book:
+    def draw(self, rng): return rng.choice(LOSSES)
 
 def sample(rng, cover=0.0):
-    return 12 / (draw(rng) - cover)
+    return 12 / (Book().draw(rng) - cover)
 """
 
 
@@ -69,7 +69,7 @@ class Notebook(unittest.TestCase):
         # The mean of 12, 6 and 2.
         self.assertRegex(cell("montemesh.run(sample, samples=1e7, seed=1)"), r"value +6\.66\d+ ± 0\.0013")
         failure = cell("montemesh.run(sample, sweep={'cover': [0, 2]})")
-        self.assertRegex(failure, r"--> 8 +return 12 / \(draw\(rng\) - cover\)\s+ModelError: .*cover=2: ZeroDivision")
+        self.assertRegex(failure, r"--> 8 +return 12 / \(Book.*\s+ModelError: .*cover=2: ZeroDivision")
 
         presses = [manager.interrupt_kernel]
         endless = "montemesh.run(sample, samples=1e15, threads=1)"

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from .streams import Streams, state_reader
+from .streams import Stray, Streams, strays
 
 _HERE = Path(__file__).parent
 _SCALARS = (bool, int, float, str)
@@ -31,6 +31,7 @@ class Model:
         self._module: ModuleType | None = None
         self._constants = ""  # those that the module was run with
         self._assigned: set[str] = set()
+        self._generators: list[Stray] = []
         self._data = _read_data()
 
     def owns(self, file: str) -> bool:
@@ -44,23 +45,25 @@ class Model:
         if inspect.isgeneratorfunction(function):
             raise Mistake(f"{self._name} must return its result: chains are for compiled models")
         arguments = self._arguments(function, params)
-        watched = [(name, read, read()) for name, value in self._kept(function) if (read := state_reader(value))]
         streams.before_samples()
 
         def compute(sample: int) -> object:
             result = function(streams.start(sample), **arguments)
-            for name, read, state in watched:
-                if read() != state:
-                    raise Mistake(f"it draws from {name}, which would repeat itself on each machine; draw from rng")
+            for generator in self._generators:
+                if generator.has_drawn():
+                    what = self._name_of(generator.is_held_by) or "a generator that was made at the top of a file"
+                    raise Mistake(f"it draws from {what}, which would repeat itself on each machine; draw from rng")
             return result
 
         return compute
 
-    def _kept(self, function: Callable[..., object]) -> list[tuple[str, object]]:
-        """Returns the values that outlive a sample: the user's globals, and the function's defaults."""
-        spaces = [getattr(module, "__dict__", {}) for module in [*sys.modules.values()]]
-        kept = [item for space in spaces if self.owns(space.get("__file__") or "") for item in space.items()]
-        return kept + [(p.name, p.default) for p in inspect.signature(function).parameters.values()]
+    def _modules(self) -> dict[str, ModuleType]:
+        """Returns the user's own."""
+        loaded = [*sys.modules.items()]
+        return {name: m for name, m in loaded if self.owns(getattr(m, "__dict__", {}).get("__file__") or "")}
+
+    def _name_of(self, is_it: Callable[[object], bool]) -> str | None:
+        return next((name for m in self._modules().values() for name, value in vars(m).items() if is_it(value)), None)
 
     def _load(self, params: dict[str, Any], streams: Streams) -> ModuleType:
         """Runs the file, with each constant that is set replaced as soon as it is assigned."""
@@ -79,12 +82,15 @@ class Model:
             tree.body.append(node)
             for name in sorted(constants.keys() & _assigned_by(node)):
                 tree.body += ast.parse("\n" * (node.lineno - 1) + f"{name} = __set__({name!r}, {name})").body
+        for name in self._modules():  # so that the top draws the same, whatever was loaded before
+            del sys.modules[name]
         self._module, module = None, ModuleType("montemesh_model")
         sys.modules[module.__name__] = module
         vars(module).update(__file__=path, __set__=lambda name, preset: _conform(name, constants[name], preset))
         streams.before_import()
         exec(compile(tree, path, "exec"), vars(module))
         self._module, self._constants = module, json.dumps(constants)
+        self._generators = strays(value for own in self._modules().values() for value in vars(own).values())
         return module
 
     def _arguments(self, function: Callable[..., object], params: dict[str, Any]) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """Turning what a sample returns into outputs, with the names that a compiled model's would have."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ def _take_apart(value: Any, name: str, parts: list[Part], numbers: list[float]) 
     elif isinstance(value, _NUMBERS) and not isinstance(value, np.complexfloating):
         parts.append((name or "value", ()))
         numbers.append(float(value))
-    elif isinstance(value, Mapping):
+    elif hasattr(value, "items"):  # a dict, or a pandas Series
         for key, item in value.items():
             _take_apart(item, f"{name or 'value'}[{key}]" if name or key == "" else str(key), parts, numbers)
     elif isinstance(value, tuple | list):

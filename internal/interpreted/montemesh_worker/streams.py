@@ -1,8 +1,9 @@
 """Each sample's random numbers."""
 
+import gc
 import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -44,7 +45,7 @@ class Streams:
         """Makes what the top of a file draws the same on every machine."""
         np.random.set_bit_generator(np.random.MT19937(self._seed))
         random.seed(self._seed)
-        _entropy_from(random.Random(f"entropy {self._seed}").getrandbits)
+        _entropy_from(random.getrandbits)
 
     def before_samples(self) -> None:
         _entropy_from(lambda bits: int.from_bytes(self._rng.bytes(bits // 8), "little"))
@@ -64,15 +65,30 @@ def _entropy_from(bits: Callable[[int], int]) -> None:
     sys.modules["numpy.random.bit_generator"].__dict__["randbits"] = bits
 
 
-def state_reader(value: object) -> Callable[[], object] | None:
-    """Returns a function whose result changes when the value is drawn from, if it is a generator."""
-    if isinstance(value, np.random.Generator):
-        return lambda: _comparable(value.bit_generator.state)
-    if isinstance(value, np.random.RandomState) and value is not np.random.mtrand._rand:
-        return lambda: _comparable(value.get_state(legacy=False))
-    if type(value) is random.Random:
-        return value.getstate
-    return None
+class Stray:
+    """A generator that outlives a sample, and so does not follow from it."""
+
+    def __init__(self, source: Any) -> None:
+        self._source = source
+        self._state = self._read()
+
+    def _read(self) -> object:
+        return self._source.getstate() if type(self._source) is random.Random else _comparable(self._source.state)
+
+    def has_drawn(self) -> bool:
+        state, self._state = self._state, self._read()
+        return state != self._state
+
+    def is_held_by(self, value: object) -> bool:
+        is_numpys = isinstance(value, np.random.Generator | np.random.RandomState)
+        return (value._bit_generator if is_numpys else value) is self._source  # type: ignore[attr-defined]
+
+
+def strays(users_globals: Iterable[object]) -> list[Stray]:
+    """Finds NumPy's generators wherever they are kept. Libraries have harmless ones of Python's, for names and such."""
+    found = [x for x in gc.get_objects() if issubclass(type(x), np.random.BitGenerator)]
+    found = [x for x in found if x is not np.random.get_bit_generator() and not isinstance(x._seed_seq, _Seeds)]
+    return [Stray(x) for x in found + [x for x in users_globals if type(x) is random.Random]]
 
 
 def _comparable(state: Any) -> object:

@@ -59,7 +59,7 @@ local(envir = new.env(parent = baseenv()), {
     lines <- vapply(attr(statements, "srcref"), `[`, 0, 1)
     name <- if (function_name %in% c("", NA)) c(intersect(c("model", "sample"), assigned), "model")[1] else function_name
     at <- utils::tail(which(assigned == name), 1)
-    if (!length(at)) mistake("there is no function named ", name, "; write '", name, " <- function() ...'")
+    if (!length(at)) mistake("there is no function named ", name, "; write '", name, " <- function() ...', or choose one as ", basename(file_name), ":NAME")
     definition <- statements[[at]][[3]]
     formal <- if (is.call(definition) && identical(definition[[1]], quote(`function`))) names(definition[[2]])
     constants <- params[names(params) %in% setdiff(assigned, formal)]
