@@ -57,10 +57,10 @@ func (a *Arrivals) Add(m *protocol.Parked) (*State, error) {
 	if a.size += len(m.Data); a.size > maxParkedBytes || len(a.parcels) > maxParcels {
 		return nil, errors.New("it has begun to send too many states")
 	}
-	data := append(a.parcels[m.Parcel], m.Data...)
-	if a.parcels[m.Parcel] = data; !m.Last {
+	if a.parcels[m.Parcel] = append(a.parcels[m.Parcel], m.Data...); !m.Last {
 		return nil, nil
 	}
+	data := a.parcels[m.Parcel]
 	delete(a.parcels, m.Parcel)
 	a.size -= len(data)
 	return stateOf(m.Position, data), nil
@@ -70,12 +70,12 @@ func (a *Arrivals) Add(m *protocol.Parked) (*State, error) {
 func (c *Cargo) Keep(state *State) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	others, size := slices.DeleteFunc(slices.Clone(c.states), state.replaces), len(state.Data)
-	for _, other := range others {
-		size += len(other.Data)
+	states, size := append(slices.DeleteFunc(slices.Clone(c.states), state.replaces), state), 0
+	for _, s := range states {
+		size += len(s.Data)
 	}
 	if size <= maxParkedBytes && len(state.Data) > 0 {
-		c.states = append(others, state)
+		c.states = states
 	}
 }
 
