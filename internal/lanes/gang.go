@@ -112,6 +112,7 @@ func (m *Machine) putInOrder(f *frame, slots []int) {
 	ordered := frame{columns: m.spare}
 	ordered.appendChosen(f, lanes, slots)
 	m.spare, *f = f.columns, ordered
+	m.seatPadding(f)
 }
 
 // runLockstep returns the exit that all lanes take, or undecided.

@@ -62,7 +62,7 @@ func series(source, function string) job.Series {
 // up to the first failure, and then reports that failure.
 func compareBackEnds(t *testing.T, c *trial) {
 	t.Helper()
-	const samples = 40
+	const samples = 43 // which pads the last vector of lanes
 	interpreter, sum := ir.NewInterpreter(c.model.Program), tally.NewAccumulator(len(c.model.Outputs))
 	var wantFailure *sim.SampleError
 	good := uint64(0)

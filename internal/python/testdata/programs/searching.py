@@ -23,3 +23,16 @@ def selected(rng):
     misleading[::5] += 10
     ties = rng.integers(3, size=300)
     return np.median(x), np.median(misleading), np.median(ties), *np.quantile(x, [0, 0.01, 0.995, 1])
+
+
+def regrouped(rng):
+    """Lanes part in a loop of random length, and are put in order again for one that stores at random places."""
+    total, counts = 0.0, np.zeros(64)
+    while rng.random() < 0.8:
+        total += 1
+    for _ in range(3):
+        for i in range(64):
+            counts[rng.integers(64)] += counts[i] % 3 + total
+        while rng.random() < 0.5:
+            total += 1
+    return counts @ np.arange(64)
