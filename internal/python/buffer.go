@@ -276,14 +276,17 @@ func (l *lowerer) find(in, n, key value) value {
 }
 
 func (l *lowerer) exportBuffer(b *buffer, fork epoch, exportAll func([]value) []value) value {
-	if b.moved != nil || fork == intoMemory && !b.shared {
+	// Objects that hold others of their class may form any graph, which only memory can describe.
+	n := len(l.exporting)
+	linked := n > 1 && slices.Contains(l.exporting[:n-1], l.exporting[n-1])
+	if b.moved != nil || (fork == intoMemory || linked) && !b.shared {
 		return l.move(b)
 	}
 	c := &contents{sources: []*buffer{b}}
 	if b.born < fork {
 		c.kept = b
 	}
-	if len(b.values) <= maxCopied {
+	if len(b.values) <= maxCopied && !linked {
 		c.items = exportAll(b.values)
 	}
 	return c

@@ -146,15 +146,16 @@ type lowerer struct {
 // A pass is one attempt to lower the sample. It may learn facts that call for another.
 type pass struct {
 	b            *ir.Builder
-	emitted      int    // operations and effects
-	deferring    bool   // the next array that is made may be a formula
-	spared       int    // uses of buffers in cells that would be in memory if the loop around them were rolled
-	allocations  int    // of blocks, apart from those that enlarge a list
-	effects      int    // branches, checks, draws and uses of memory
-	precomputing bool   // it lowers not a sample but an expression of a module
-	typesVary    bool   // some value has had different types in different samples
-	stale        bool   // a fact has changed, so this pass serves only to learn more
-	failure      *Error // the first exception that is certain once its line is reached
+	emitted      int      // operations and effects
+	deferring    bool     // the next array that is made may be a formula
+	exporting    []*class // of the users' objects around the value being exported
+	spared       int      // uses of buffers in cells that would be in memory if the loop around them were rolled
+	allocations  int      // of blocks, apart from those that enlarge a list
+	effects      int      // branches, checks, draws and uses of memory
+	precomputing bool     // it lowers not a sample but an expression of a module
+	typesVary    bool     // some value has had different types in different samples
+	stale        bool     // a fact has changed, so this pass serves only to learn more
+	failure      *Error   // the first exception that is certain once its line is reached
 	history
 	allocator *store
 	jumps     []jump

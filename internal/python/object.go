@@ -202,8 +202,13 @@ func (l *lowerer) newObject(c *class, args arguments) value {
 	l.call(l.classMember(c, "__init__"), args.after(&record{form: c, items: items}))
 	items = slices.Clone(items)
 	for i, name := range c.fields[1:] {
-		if !l.reassigned[plainSpelling(name)] {
-			items[i+1] = l.load(items[i+1], int64(0))
+		if l.reassigned[plainSpelling(name)] {
+			continue
+		}
+		// Without its box, a link to the same class would nest without end.
+		v := l.load(items[i+1], int64(0))
+		if !slices.ContainsFunc(alternativesOf(v).items, func(arm value) bool { return l.classOf(arm) == c }) {
+			items[i+1] = v
 		}
 	}
 	return &record{form: c, items: items}
@@ -269,6 +274,9 @@ func (l *lowerer) setAttribute(object value, name string, v value) {
 
 func (l *lowerer) setField(object value, name string, v value) {
 	c := l.classOf(object)
+	if object == (none{}) {
+		panic(l.noAttribute(object, name))
+	}
 	if as[*class](object) == nil || !c.module.isUsers() {
 		panic(l.errorHere(unsupported, "setting %s.%s is not supported", typeName(object), plainSpelling(name)))
 	}

@@ -40,6 +40,10 @@ func (l *lowerer) exportAt(v value, fork epoch, depth int) value {
 		if c, ok := v.form.(closure); ok && c.outer.born >= fork {
 			return l.errorHere(unsupported, "a closure cannot outlive a branch or loop that holds the call that made it")
 		}
+		if c, ok := v.form.(*class); ok && c.module.isUsers() {
+			l.exporting = append(l.exporting, c)
+			defer func() { l.exporting = l.exporting[:len(l.exporting)-1] }()
+		}
 		return &record{form: v.form, items: all(v.items)}
 	case *union:
 		return &union{all(v.arms), v.chosen}

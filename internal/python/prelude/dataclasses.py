@@ -42,7 +42,8 @@ def _initialiser(all_fields: tuple, kw_only: bool) -> object:
     names = tuple(given)
 
     def initialise(self: object, *args: object, **named: object) -> None:
-        values = _records.bind(names, 0 if kw_only else len(names), args, named, lambda name: given[name]._first_value())
+        positional = 0 if kw_only else len(names)
+        values = _records.bind(names, positional, args, named, lambda name: given[name]._first_value())
         for f in all_fields:
             value = values[names.index(f.name)] if f.init else f._first_value()
             if value is not MISSING:
