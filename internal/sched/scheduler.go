@@ -59,7 +59,7 @@ func New(config Config, book *ledger.Ledger, now time.Duration) *Scheduler {
 		workers: map[string]*worker{},
 		hungry:  queue{slot: 1},
 		swept:   now,
-		meter:   meter{start: now, since: now, byWorker: map[string]*effort{}, pools: map[string]int{}},
+		meter:   meter{start: now, byWorker: map[string]*effort{}, pools: map[string]int{}},
 	}
 	if config.MaxPackets > config.Packets {
 		s.startQuorum()
@@ -110,7 +110,7 @@ func (s *Scheduler) Join(now time.Duration, info Worker) {
 			}
 		}
 	}
-	s.addThreads(info.Threads - w.Threads)
+	s.threads += info.Threads - w.Threads
 	w.Worker = info
 	if info.Local {
 		s.local = w
@@ -132,15 +132,10 @@ func (s *Scheduler) Leave(now time.Duration, id string) {
 	w.gone = true
 	delete(s.workers, id)
 	s.order = slices.DeleteFunc(s.order, func(other *worker) bool { return other == w })
-	s.addThreads(-w.Threads)
+	s.threads -= w.Threads
 	if s.local == w {
 		s.local = nil
 	}
-}
-
-func (s *Scheduler) addThreads(n int) {
-	s.meter.advance(s.now, s.threads)
-	s.threads += n
 }
 
 // Alive notes a message from a worker that carried no report.

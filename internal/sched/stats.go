@@ -6,14 +6,8 @@ import (
 	"time"
 )
 
-// gathering is how long after a job's start a new thread counts as having been on offer all along:
-// the time taken to find a volunteer is the job's to lose.
-const gathering = 5 * time.Second
-
 // Stats describes a job so far.
 type Stats struct {
-	// Occupancy is the thread time spent on samples that were merged, over the thread time on offer.
-	Occupancy float64
 	// Threads and Workers are those at work now, pools included.
 	Threads, Workers int
 	// Rate is the samples merged each second, on average since the start.
@@ -28,7 +22,6 @@ type Stats struct {
 // Stats returns the figures up to now.
 func (s *Scheduler) Stats(now time.Duration) Stats {
 	m := &s.meter
-	m.advance(now, s.threads)
 	stats := Stats{
 		Threads:  s.threads,
 		Pools:    maps.Clone(m.pools),
@@ -40,8 +33,7 @@ func (s *Scheduler) Stats(now time.Duration) Stats {
 			stats.Workers += 1 + w.Pool
 		}
 	}
-	if m.offered > 0 {
-		stats.Occupancy = min(m.total.busy/m.offered, 1)
+	if now > m.start {
 		stats.Rate = m.total.samples / (now - m.start).Seconds()
 	}
 	return stats
@@ -74,25 +66,14 @@ func (s *Scheduler) Running() iter.Seq2[string, int] {
 
 // A meter adds up thread time, in nanoseconds.
 type meter struct {
-	start, since time.Duration
-	peak         int // the most threads at once
-	offered      float64
-	total        effort
-	byWorker     map[string]*effort
-	pools        map[string]int
+	start    time.Duration
+	total    effort
+	byWorker map[string]*effort
+	pools    map[string]int
 }
 
 // effort is samples that were merged and the time that they took.
 type effort struct{ samples, busy float64 }
-
-// advance accounts for threads having been on offer since the last call.
-func (m *meter) advance(now time.Duration, threads int) {
-	if age := m.since - m.start; threads > m.peak && age < gathering {
-		m.offered += float64(threads-m.peak) * float64(age)
-	}
-	m.offered += float64(threads) * float64(now-m.since)
-	m.since, m.peak = now, max(m.peak, threads)
-}
 
 func (m *meter) credit(id string, samples uint64, busy float64) {
 	if m.byWorker[id] == nil {
