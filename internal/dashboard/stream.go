@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"runtime"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -13,7 +14,9 @@ import (
 // with their cost.
 const (
 	shortestGap, longestGap = time.Second, 10 * time.Second
-	gapsInAge               = 20
+	gapsInAge               = 6
+	// coreGap is how often one core could have a browser draw a view, and not feel it.
+	coreGap = 16 * time.Second
 	// thrift is how many times longer than it took to make a view the next one waits.
 	thrift = 200
 	// swarmGap is for a view that takes messages to other members.
@@ -71,7 +74,7 @@ func (s *Server) look(ctx context.Context, id string) (message, time.Duration) {
 	if err != nil {
 		return message{Error: err.Error()}, swarmGap
 	}
-	gap := max(shortestGap, j.Log.Now/gapsInAge)
+	gap := max(shortestGap, min(j.Log.Now/gapsInAge, coreGap/time.Duration(runtime.NumCPU())))
 	if j.State != "running" {
 		gap = longestGap
 	} else if j.Remote {

@@ -6,7 +6,7 @@
 // A line is { y, label, dots, low, high }, with error bars if it has low and high. A band is { low, high, opacity }.
 // bars has { from, to, y, low, high }. tip(i) returns the lines to show for x[i].
 
-import { fill, h, showTip } from "dom";
+import { fill, h, showTip, sizeOf } from "dom";
 import { brief, duration, timeSteps } from "format";
 import { colour, faint, seriesColour } from "paints";
 
@@ -23,7 +23,7 @@ export function drawFigure(parent, figure) {
   fill(caption, h("span", null, figure.title), h("span", null, figure.aside));
   fill(legend, lines.map((line, i) => line.label && h("li", null, h("i.swatch", { style: { background: seriesColour(i) } }), line.label)));
 
-  const size = { width: holder.clientWidth, height: holder.clientHeight };
+  const size = sizeOf(holder);
   const shape = [figure.title, figure.scale, lines.length, colour("ink"), size.width, size.height].join();
   const data = [figure.x, ...(lines.length ? lines.map((line) => line.y) : [figure.x.map(() => null)])];
   chart.figure = figure;

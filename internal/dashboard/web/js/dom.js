@@ -24,10 +24,29 @@ export function plain(text) {
     (c) => "\\u" + c.charCodeAt(0).toString(16).padStart(4, "0"));
 }
 
-// fill replaces an element's children unless they are the same, so that a selection or focus in it stays.
+// fill gives an element these children. It touches only those that differ, so that a selection or focus stays.
 export function fill(element, ...children) {
   const fresh = h("div", null, ...children).childNodes, old = element.childNodes;
-  if (fresh.length !== old.length || [...fresh].some((child, i) => !child.isEqualNode(old[i]))) element.replaceChildren(...fresh);
+  if (fresh.length !== old.length) return element.replaceChildren(...fresh);
+  [...fresh].forEach((child, i) => {
+    if (child.isEqualNode(old[i])) return;
+    const alike = child.children && !child.onclick && child.cloneNode().isEqualNode(old[i].cloneNode());
+    alike ? fill(old[i], ...child.childNodes) : old[i].replaceWith(child);
+  });
+}
+
+const sizes = new WeakMap(), measure = (element) => ({ width: element.clientWidth, height: element.clientHeight });
+const resizing = new ResizeObserver((entries) => entries.forEach(({ target }) => {
+  const before = sizes.get(target), now = measure(target);
+  sizes.set(target, now);
+  if (before.width !== now.width || before.height !== now.height) redraw();
+}));
+
+// sizeOf returns an element's size without having the page laid out again.
+export function sizeOf(element) {
+  if (!sizes.get(element)?.width) sizes.set(element, measure(element));
+  resizing.observe(element);
+  return sizes.get(element);
 }
 
 // showTip puts some lines beside the pointer, or with none takes them away.

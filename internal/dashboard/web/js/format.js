@@ -2,7 +2,8 @@
 
 export const missing = "–";
 
-export const grouped = (n) => Math.round(n).toLocaleString("en-US");
+export const grouped = new Intl.NumberFormat("en-US", { maximumFractionDigits: 0 }).format;
+export const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" }).format;
 export const counted = (n, noun) => `${grouped(n)} ${noun}${n === 1 ? "" : "s"}`;
 export const percent = (share) => (100 * share).toFixed(1) + "%";
 

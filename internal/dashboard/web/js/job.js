@@ -3,7 +3,7 @@
 import { cancelButtons, pauseButton } from "actions";
 import { byId, fill, h, plain } from "dom";
 import { drawEstimate } from "estimate";
-import { compact, counted, duration, grouped } from "format";
+import { compact, counted, date, duration, grouped } from "format";
 import { drawLanes } from "lanes";
 import { drawTime } from "measures";
 import { drawPeers, drawPlace } from "peers";
@@ -49,6 +49,6 @@ function summary(job, state) {
     state === "running" && rate > 0 && !job.traces && !job.interim && [duration(Math.ceil((job.samples - job.done) / rate)), " left"],
     peers.size > 0 && [counted(peers.size, "peer"), ", " + counted([...peers.values()].reduce((a, b) => a + b), "thread")],
     failures.length > 0 && [h("span.failed", null, grouped(failures.length)), " failed"],
-    job.began > 0 && ["", "started " + new Date(job.began).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" })],
+    job.began > 0 && ["", "started " + date(job.began)],
   ];
 }

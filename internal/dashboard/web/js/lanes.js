@@ -1,10 +1,13 @@
 // Life-lines: a row for each relay, node and thread, with time running across.
 
-import { byId, fill, h, showTip } from "dom";
+import { byId, fill, h, showTip, sizeOf } from "dom";
 import { compact, counted, duration, percent, timeSteps } from "format";
 import { cellOf, colour, paints } from "paints";
 import { go, linkTo } from "route";
 import { chosenLane, layOut, namedHeight, nameOf, runsOf } from "rows";
+
+// More rows than this are drawn in a calmer colour.
+const crowd = 60;
 
 const canvas = h("canvas", { role: "img", ariaLabel: "What each peer did over time. The table of peers has the figures." });
 const names = h("div"), figures = h("div"), ticks = h("div.ticks");
@@ -15,10 +18,10 @@ export function drawLanes(job, route) {
   if (rows.length === 0) return fill(byId("lanes"), h("p.soft", null, job.began > 0 ? "No peer has joined yet." : "This job's log is not here."));
   if (!canvas.isConnected) byId("lanes").replaceChildren(h("div.lanes", null, names, h("div", null, canvas), figures, ticks, h("div.foot", null, "useful")));
   shown = { job, rows };
-  byId("lanes-card").classList.toggle("crowded", rows.length > 60);
+  byId("lanes-card").classList.toggle("crowded", rows.length > crowd);
   drawKey(paintRows(job, rows, chosen, route.state), rows.some((row) => row.lane.failures));
   drawLabels(job, rows, chosen);
-  const step = timeSteps.find((step) => (step / job.now) * canvas.clientWidth >= 80) ?? job.now;
+  const step = timeSteps.find((step) => (step / job.now) * sizeOf(canvas).width >= 80) ?? job.now;
   fill(ticks, Array.from({ length: Math.floor((0.98 * job.now) / step) + 1 }, (_, i) =>
     h("span", { style: { left: (100 * i * step) / job.now + "%" } }, duration(i * step))));
 }
@@ -45,9 +48,9 @@ function drawLabels(job, rows, chosen) {
 
 // paintRows returns the paints that it has used.
 function paintRows(job, rows, chosen, state) {
-  const width = canvas.clientWidth, height = rows.at(-1).top + rows.at(-1).height + 4, scale = devicePixelRatio;
+  const { width } = sizeOf(canvas), height = rows.at(-1).top + rows.at(-1).height + 4, scale = devicePixelRatio;
   Object.assign(canvas, { width: Math.round(width * scale), height: Math.round(height * scale) }).style.height = height + "px";
-  const ctx = canvas.getContext("2d"), used = new Set(), colours = new Map(paints.map(({ name }) => [name, colour(name, canvas)]));
+  const ctx = canvas.getContext("2d"), used = new Set(), colours = new Map(paints.map(({ name }) => [name, colour(name === "useful" && rows.length > crowd ? "crowd" : name)]));
   for (const { lane, top, height } of rows) {
     const gap = height >= namedHeight ? Math.round(height * (lane.layer === "thread" ? 0.32 : 0.2)) : height >= 4 ? 0.5 : 0;
     const y = Math.round((top + gap) * scale), thickness = Math.round((top + height - gap) * scale) - y;

@@ -2,6 +2,7 @@
 
 import { byId, fill } from "dom";
 import { drawJob } from "job";
+import { forgetColours } from "paints";
 import { currentRoute, linkTo, live, opening } from "route";
 import { drawSwarm } from "swarm";
 
@@ -52,8 +53,8 @@ function follow() {
 if (live) byId("home").href = linkTo("swarm");
 addEventListener("popstate", () => (follow(), drawSoon()));
 addEventListener("problem", (event) => showProblem(event.detail));
-for (const type of ["resize", "redraw"]) addEventListener(type, drawSoon);
-for (const type of ["beforeprint", "afterprint"]) addEventListener(type, draw);
-matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawSoon);
+addEventListener("redraw", drawSoon);
+// The colours change with the system's, and on paper.
+matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", () => (forgetColours(), draw()));
 follow();
 drawSoon();

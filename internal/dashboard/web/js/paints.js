@@ -24,7 +24,15 @@ export function cellOf(character) {
 
 export const paintOf = (state) => paints.find((paint) => state.startsWith(paint.state));
 
-export const colour = (name, at = document.documentElement) => getComputedStyle(at).getPropertyValue("--" + name).trim();
+// Each look at a style or a size, after a change to the page, makes the browser work it all out again.
+const colours = new Map();
+
+export function colour(name) {
+  if (!colours.has(name)) colours.set(name, getComputedStyle(document.documentElement).getPropertyValue("--" + name).trim());
+  return colours.get(name);
+}
+
+export const forgetColours = () => colours.clear();
 
 export function seriesColour(i) {
   const all = colour("series").split(/\s+/);
