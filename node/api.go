@@ -189,6 +189,8 @@ type Options struct {
 	// Command has the arguments of `montemesh run` that define the job, but for its seed and samples.
 	// It stays in this home, for the job's report.
 	Command string
+	// Note opens the job's log, and so is on its dashboard and in its report.
+	Note string
 
 	// Events receives the run's events, one at a time, and must return quickly.
 	Events func(Event)

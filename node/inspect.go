@@ -64,6 +64,7 @@ func (n *Node) inspect(ctx context.Context, id string) (*dashboard.Job, error) {
 		Done: result.Samples, Samples: result.Requested, Remote: survey.Journal == nil && n.link != nil,
 	}
 	if !outcome.Interim {
+		j.Ceiling = survey.Job.Stop.Stepwise || survey.Job.Samples == timeCeiling
 		j.Book, j.Outputs = result.book, outcome.Points[0].Outputs
 	}
 	switch {
@@ -72,6 +73,7 @@ func (n *Node) inspect(ctx context.Context, id string) (*dashboard.Job, error) {
 	case result.Status == Imprecise:
 		j.State = string(Imprecise)
 	case outcome.Interim && chains == nil:
+		result.Warnings = []string{} // the page has its own words for it
 		j.Done, j.Samples, j.Interim = outcome.Snapshot.Samples, outcome.Snapshot.Job.Total(), true
 	}
 	if journal := survey.Journal; journal != nil && journal.Leading() {

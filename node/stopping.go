@@ -52,7 +52,10 @@ func (n *Node) runFor(ctx context.Context, j job.Job, options Options, found *le
 	if err := checkChains(j, options); err != nil {
 		return nil, err
 	}
-	if options.journal = lead.NewJournal(); options.MaxTime <= 0 {
+	if options.journal = lead.NewJournal(); options.Note != "" {
+		options.journal.Note(options.Note)
+	}
+	if options.MaxTime <= 0 {
 		return n.run(ctx, j, options, found)
 	}
 	if options.Detach || j.HasQuorum() {

@@ -66,6 +66,7 @@ func (n *Net) Run(ctx context.Context, request node.Request, faults Faults) (*no
 	request.Events = t.emit
 	if n.config.Pace > 0 {
 		request.Width = 1 // a paced sample takes as long alone as among others
+		request.Note = EmulationWarning(n.config.Pace)
 	}
 
 	victims := n.Peers()

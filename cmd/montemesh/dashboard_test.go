@@ -69,7 +69,7 @@ func TestDashboardFollowsAJobThroughAKilledPeer(t *testing.T) {
 	check := func() {
 		page.showsResult(result)
 		page.shows("#estimate", estimateText(result.Results[0]))
-		page.shows("#summary", "1 failed")
+		page.shows("#summary", "1 peer failed")
 		page.shows("#tree", "relay-1")
 		page.shows("#figures", "Histogram of value")
 		page.paints("#leading-figure", "useful")

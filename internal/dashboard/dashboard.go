@@ -36,6 +36,8 @@ type Job struct {
 	Done    uint64 `json:"done"`
 	Samples uint64 `json:"samples"`
 	Interim bool   `json:"interim"`
+	// Ceiling says that a precision or a time may end the job short of Samples.
+	Ceiling bool `json:"ceiling"`
 	// Result is the estimate so far, as --json prints a result.
 	Result   any       `json:"result"`
 	Commands []Command `json:"commands"`

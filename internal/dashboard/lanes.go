@@ -127,7 +127,7 @@ func cellsOf(history []timeline.Stay, efforts []timeline.Effort, now time.Durati
 			stage = idle // in a visit whose steps are forgotten
 		}
 		if stage == idle && e.Startup > e.Offered/2 {
-			stage = preparing // of most of the peers below it
+			stage = creating // of that visit, or of most of the peers below it
 		}
 		uses := []float64{e.Useful, e.Duplicate, e.Audit, e.Pending}
 		if share := e.Busy() / max(e.Offered, width.Seconds()); share > 0.5/shades {

@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"path"
 	"strings"
 	"sync"
 	"time"
@@ -58,7 +57,6 @@ func serve(source Source, listener net.Listener) *Server {
 
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /", s.servePage)
-	routes.HandleFunc("GET /web/", serveFile)
 	routes.HandleFunc("GET /api/views", s.serveViews)
 	routes.HandleFunc("POST /api/{action}", s.serveAction)
 	s.http = &http.Server{Handler: LocalOnly(s.guard(routes)), ReadHeaderTimeout: 10 * time.Second}
@@ -133,12 +131,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 
 func (s *Server) servePage(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_ = writePage(w, opening{Root: s.root}, "'self'", func(name string) string { return s.root + "/" + name }) // the browser has gone
-}
-
-func serveFile(w http.ResponseWriter, r *http.Request) {
-	w.Header().Set("Content-Type", mediaTypes[path.Ext(r.URL.Path)]+"; charset=utf-8")
-	http.ServeFileFS(w, r, web, r.URL.Path)
+	_ = writePage(w, opening{Root: s.root}) // the browser has gone
 }
 
 func (s *Server) serveAction(w http.ResponseWriter, r *http.Request) {

@@ -53,17 +53,16 @@ func TestOnlyTheDashboardsOwnPageGetsIn(t *testing.T) {
 	}
 	views, cancel, rebound := "api/views?job=j", "api/cancel?job=j", "rebound.example:"+at.Port()
 	for name, response := range map[string]*httptest.ResponseRecorder{
-		"no secret":                 ask("GET", at.Host, "/"+views),
-		"the bare address":          ask("GET", at.Host, "/"),
-		"half of the secret":        ask("GET", at.Host, at.Path[:14]+"/"+views),
-		"a post with no secret":     ask("POST", at.Host, "/"+cancel),
-		"a rebound name":            ask("GET", rebound, at.Path+views, "Sec-Fetch-Site", "same-origin"),
-		"a rebound name's post":     ask("POST", rebound, at.Path+cancel, "Sec-Fetch-Site", "same-origin"),
-		"a name that seems local":   ask("GET", "127.0.0.1.example", at.Path+views),
-		"another site's post":       ask("POST", at.Host, at.Path+cancel, "Sec-Fetch-Site", "cross-site"),
-		"another port's post":       ask("POST", at.Host, at.Path+cancel, "Sec-Fetch-Site", "same-site"),
-		"an older browser's post":   ask("POST", at.Host, at.Path+cancel, "Origin", "https://other.example"),
-		"a way out of the web root": ask("GET", at.Host, at.Path+"web/%2e%2e/server.go"),
+		"no secret":               ask("GET", at.Host, "/"+views),
+		"the bare address":        ask("GET", at.Host, "/"),
+		"half of the secret":      ask("GET", at.Host, at.Path[:14]+"/"+views),
+		"a post with no secret":   ask("POST", at.Host, "/"+cancel),
+		"a rebound name":          ask("GET", rebound, at.Path+views, "Sec-Fetch-Site", "same-origin"),
+		"a rebound name's post":   ask("POST", rebound, at.Path+cancel, "Sec-Fetch-Site", "same-origin"),
+		"a name that seems local": ask("GET", "127.0.0.1.example", at.Path+views),
+		"another site's post":     ask("POST", at.Host, at.Path+cancel, "Sec-Fetch-Site", "cross-site"),
+		"another port's post":     ask("POST", at.Host, at.Path+cancel, "Sec-Fetch-Site", "same-site"),
+		"an older browser's post": ask("POST", at.Host, at.Path+cancel, "Origin", "https://other.example"),
 	} {
 		if response.Code == http.StatusOK || response.Code == http.StatusNoContent || strings.Contains(response.Body.String(), at.Path) {
 			t.Errorf("%s gets %d: %s", name, response.Code, response.Body)

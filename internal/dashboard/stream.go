@@ -1,12 +1,12 @@
 package dashboard
 
 import (
-	"runtime"
 	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"runtime"
 	"time"
 )
 

@@ -126,11 +126,14 @@ func (j *Journal) attach(snapshot *store.Snapshot, latest bool) *store.Snapshot 
 	return &logged
 }
 
+// Note adds a remark to the log.
+func (j *Journal) Note(text string) { j.recorder.Note(time.Now(), text) }
+
 // noting returns a sink that also puts warnings in the log.
 func (j *Journal) noting(events event.Sink) event.Sink {
 	return func(e event.Event) {
 		if warning, ok := e.(event.Warning); ok {
-			j.recorder.Note(time.Now(), warning.Text)
+			j.Note(warning.Text)
 		}
 		events(e)
 	}

@@ -17,7 +17,7 @@ type Stay struct {
 
 // History returns the states that a place has passed through, in order.
 func (x *Index) History(p Place) []Stay {
-	work, state := p.work(), gone
+	work, state := x.work(p), gone
 	stays := make([]Stay, 0, 3*len(p.Unit.Steps)+2*len(work))
 	enter := func(state State, at time.Duration) *Stay {
 		if n := len(stays); n > 0 {
@@ -73,12 +73,18 @@ func between(from, to State) (states []State) {
 	return states
 }
 
-// work returns the spans of a thread, or those in which any thread of a peer was at work.
-func (p Place) work() (work Track) {
+// work returns the spans of a thread, or those in which any thread of a node or a pool was at work.
+func (x *Index) work(p Place) (work Track) {
 	if p.IsThread() {
 		return p.Unit.Work[p.Thread]
 	}
 	all := slices.Concat(p.Unit.Work...)
+	if p.Unit.Pool > 0 && len(x.Members(p.Unit)) > 0 {
+		all = nil
+		for member := range x.offering(p.Unit) {
+			all = append(all, x.work(Whole(member))...)
+		}
+	}
 	slices.SortStableFunc(all, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
 	work = all[:0]
 	for _, s := range all {

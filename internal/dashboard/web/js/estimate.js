@@ -17,7 +17,7 @@ export function drawEstimate(job) {
   fill(byId("quantities"), quantities.length > 1 && quantities.map(tab));
 
   const known = quantity?.rows.some((row) => row.mean != null);
-  fill(byId("headline"), known ? headline(quantity, swept) : [h("p.big.soft", null, missing), h("p.soft", null, "There is no estimate yet.")]);
+  fill(byId("headline"), known ? headline(quantity, swept) : [h("p.big.soft", null, missing), h("p.soft", null, job.interim ? "The estimate comes from the study's last stage, which it has not reached." : "There is no estimate yet.")]);
   const [leading, ...others] = known ? figuresOf(job, quantity, swept) : [], cards = byId("figures");
   leading ? drawFigure(byId("leading-figure"), leading) : fill(byId("leading-figure"));
   while (cards.children.length > others.length) cards.lastChild.remove();

@@ -18,11 +18,13 @@ function convergence(job, row, where) {
   const [x, y, low, high] = [0, 1, 2, 3].map((i) => points.map((point) => point[i])), few = points.length < 3;
   // The first intervals are wide enough to flatten all the rest.
   const from = x.findIndex((at) => at >= x[0] + (x.at(-1) - x[0]) / 12);
+  const within = [Math.min(...low.slice(from)), Math.max(...high.slice(from))];
+  y.fill(null, 0, y.findLastIndex((mean) => mean < within[0] || mean > within[1]) + 1);
   return {
     heading: "Convergence", title: "Estimate and its 95% interval, " + (bySamples ? "by number of samples" : "over time"), aside: where,
     ...(bySamples ? { scale: "whole", tick: compact } : { scale: "time" }), x, span: [0, Math.max(bySamples ? 0 : job.now, x.at(-1)) * (few ? 1.1 : 1)],
-    lines: [few ? { y, low, high, dots: true } : { y }], bands: [{ low, high }], within: [...low.slice(from), ...high.slice(from)],
-    tip: (i) => [bySamples ? grouped(x[i]) + " samples" : duration(x[i]), estimate({ mean: y[i], stderr: (high[i] - low[i]) / 3.92 })],
+    lines: [few ? { y, low, high, dots: true } : { y }], bands: [{ low, high }], within,
+    tip: (i) => [bySamples ? grouped(x[i]) + " samples" : duration(x[i]), estimate({ mean: points[i][1], stderr: (high[i] - low[i]) / 3.92 })],
   };
 }
 

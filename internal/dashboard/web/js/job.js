@@ -42,13 +42,13 @@ function summary(job, state) {
   const nodes = job.lanes.filter((lane) => lane.layer === "node" && lane.threads > 0);
   const shown = job.state === "running" ? nodes.filter((lane) => lane.state.includes(".")) : nodes;
   const peers = new Map(shown.map((lane) => [lane.id, lane.threads])), failures = job.lanes.slice(1).filter((lane) => lane.failed && lane.layer !== "thread");
-  const total = job.state === "finished" ? "" : ` of ${job.samples < 1e12 ? grouped(job.samples) : compact(job.samples)}`;
+  const total = job.state === "finished" ? "" : ` of ${job.ceiling ? "at most " : ""}${job.samples < 1e12 ? grouped(job.samples) : compact(job.samples)}`;
   return [
     [grouped(job.done), `${total} ${noun}${job.interim ? " in this stage" : ""}`],
     job.now > 0 && [duration(job.now), job.state === "running" ? " so far" : ""],
-    state === "running" && rate > 0 && !job.traces && !job.interim && [duration(Math.ceil((job.samples - job.done) / rate)), " left"],
+    state === "running" && rate > 0 && !job.traces && !job.interim && !job.ceiling && [duration(Math.ceil((job.samples - job.done) / rate)), " left"],
     peers.size > 0 && [counted(peers.size, "peer"), ", " + counted([...peers.values()].reduce((a, b) => a + b), "thread")],
-    failures.length > 0 && [h("span.failed", null, grouped(failures.length)), " failed"],
+    failures.length > 0 && [h("span.failed", null, counted(failures.length, "peer")), " failed"],
     job.began > 0 && ["", "started " + date(job.began)],
   ];
 }
