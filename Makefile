@@ -8,7 +8,7 @@ PACKAGERS := goreleaser=2.11.2 python-build=1.6.1 setuptools=84.0.0 wheel=0.48.0
 PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 PACKAGES ?= ./...
 # The packages whose goroutines share state. The others are tested through these, or have none.
-CONCURRENT := ./protocol ./internal/board ./internal/compute ./internal/crew ./internal/home ./internal/lead ./internal/member ./internal/mesh ./node
+CONCURRENT := ./protocol ./internal/board ./internal/compute ./internal/crew ./internal/dashboard ./internal/home ./internal/lead ./internal/member ./internal/mesh ./node
 SAME_BITS := Match|Stored|PortableBlock|OutputIsFixed|Interpreter|LongProgram|Cancelled|Wild|KernelsFollow|KernelsNotice
 CONDA = micromamba create --quiet --yes --override-channels --channel conda-forge --prefix
 

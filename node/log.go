@@ -61,7 +61,7 @@ func (l *Log) Events(from, to time.Duration) (events []LogEvent) {
 	for place := range l.index.Places(l.place) {
 		path := l.job + l.index.Path(place) + "/"
 		for _, stay := range l.index.History(place) {
-			if state := stay.State.String(); stay.Start >= from && stay.Start <= to && strings.HasPrefix(state, l.state) {
+			if state := stay.String(); stay.Start >= from && stay.Start <= to && strings.HasPrefix(state, l.state) {
 				events = append(events, LogEvent{
 					Seconds: stay.Start.Seconds(), Path: path + state, Peer: place.Unit.ID, Name: place.Unit.Name, Ending: stay.Ending.String(),
 					Samples: stay.Samples, Useful: stay.Useful, Duplicates: stay.Duplicate, Audits: stay.Audit,

@@ -20,6 +20,7 @@ func runCommand() *cli.Command {
 		Description: `montemesh run asian.py --samples 1e9 --seed 7
 montemesh run european --set strike=90,100,110 --out prices.csv
 montemesh run --exec "./sim --seed {seed}" --outputs energy --samples 500
+montemesh run asian --samples 1e10 --dashboard
 montemesh run job.toml --detach`,
 		Flags: slices.Concat(jobFlags(), placementFlags(), machineFlags(), []cli.Flag{detachFlag()}, dashboardFlags(), resultFlags(), sampleFlags()),
 		Action: withConsole(func(c *cli.Context, con *console) error {

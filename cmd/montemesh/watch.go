@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -58,12 +59,13 @@ func (con *console) makeWay(text string, first bool) string {
 	case err != nil || width < 2 || height < 3 || !takesEscapes(file):
 		return "\n" + text
 	}
-	lines := strings.Split(safeLines(text), "\n")
-	if len(lines) >= height {
-		lines = append(lines[:height-2], fmt.Sprintf("and %d more", len(lines)-height+2))
-	}
+	// Lines wrap, so that a CID can be copied whole.
+	lines, rows := strings.Split(safeLines(text), "\n"), 0
 	for i, line := range lines {
-		lines[i] = fmt.Sprintf("%.*s", width-1, line)
+		if rows += utf8.RuneCountInString(line)/width + 1; rows > height-2 {
+			lines = append(lines[:i], fmt.Sprintf("and %d more", len(lines)-i))
+			break
+		}
 	}
 	_, _ = file.WriteString("\x1b[H\x1b[2J") // print meets any error again
 	return strings.Join(lines, "\n")

@@ -103,7 +103,7 @@ func laneOf(x *timeline.Index, place timeline.Place, efforts []timeline.Effort) 
 		l.Name = "(own threads)" // of a relay
 	}
 	if u.Present() {
-		l.State = history[len(history)-1].State.String()
+		l.State = history[len(history)-1].String()
 	}
 	for _, stay := range history {
 		if stay.Ending.IsFailure() {

@@ -41,7 +41,9 @@ func (r *Recorder) find(parent *unit, id string) *unit {
 func (r *Recorder) enrol(recorded *Unit, parent *unit) *unit {
 	u := &unit{Unit: recorded, parent: parent}
 	r.units, r.named[key{u.Parent, u.ID}], r.serial = append(r.units, u), u, u.Number
-	r.addTracks(len(u.Work))
+	if r.addTracks(len(u.Work)); parent != nil {
+		parent.members = append(parent.members, u)
+	}
 	return u
 }
 
@@ -93,6 +95,7 @@ func (r *Recorder) makeRoom() {
 	r.log.Units = r.log.Units[:1]
 	r.units = slices.DeleteFunc(r.units, func(u *unit) bool {
 		if u.Present() || u == others {
+			u.members = slices.DeleteFunc(u.members, func(member *unit) bool { return !member.Present() })
 			r.log.Units = append(r.log.Units, u.Unit)
 			return false
 		}

@@ -95,7 +95,7 @@ func (s *Steps) UnmarshalBinary(data []byte) (err error) {
 func (t *Track) UnmarshalBinary(data []byte) (err error) {
 	*t, err = unpack(data, maxSpans+1, func(s Span) bool {
 		amounts := []float64{s.Offered, s.Startup, s.Useful, s.Duplicate, s.Audit, s.Pending, s.Samples}
-		return isTime(s.Start) && isTime(s.End) && s.Start < s.End && slices.Min(amounts) >= 0 && slices.Max(amounts) < 1e20
+		return isTime(s.Start) && isTime(s.End) && s.Start < s.End && slices.Min(amounts) >= 0 && slices.Max(amounts) < 1e40
 	})
 	return err
 }

@@ -46,12 +46,12 @@ func (r *Recorder) Graft(at time.Time, relay string, news *Log) {
 			}
 			parent.Pool = max(parent.Pool, 1)
 			placed[member.Number] = r.find(parent, member.ID)
-			r.graft(placed[member.Number], member, now, shift)
+			r.graft(top, placed[member.Number], member, now, shift)
 		}
 	})
 }
 
-func (r *Recorder) graft(u *unit, news *Unit, now time.Duration, shift func(time.Duration) time.Duration) {
+func (r *Recorder) graft(relay, u *unit, news *Unit, now time.Duration, shift func(time.Duration) time.Duration) {
 	if len(news.Steps) == 0 && news.Threads != u.offered {
 		u.settle(now, r.spans)
 	}
@@ -59,8 +59,7 @@ func (r *Recorder) graft(u *unit, news *Unit, now time.Duration, shift func(time
 	r.resize(u, news.Threads, news.Pool)
 	for thread, track := range news.Work {
 		for _, s := range track {
-			work := Effort{Useful: s.Useful, Duplicate: s.Duplicate, Audit: s.Audit, Samples: s.Samples}
-			u.track(thread).add(Span{shift(s.Start), shift(s.End), work}, r.spans)
+			u.track(thread).add(Span{shift(s.Start), shift(s.End), relay.credible(s.Effort, now)}, r.spans)
 		}
 	}
 	for _, step := range news.Steps {
@@ -77,7 +76,7 @@ func (r *Recorder) graft(u *unit, news *Unit, now time.Duration, shift func(time
 // retract takes the work of a liar in a pool off the relays that had reported it.
 func (u *unit) retract() {
 	lied := u.total(0, forever).Useful
-	for above := u.parent; above != nil; above = above.parent {
+	for above := u.parent; above != nil && lied > 0; above = above.parent {
 		kept := 1 - min(lied/max(above.total(0, forever).Useful, 1e-9), 1)
 		for _, track := range above.Work {
 			for i := range track {

@@ -38,11 +38,11 @@ func (x *Index) Trace(top Place) ([]byte, error) {
 				add(stay.Ending.String(), "i", stay.Start, stay.Start, nil)
 			case micro(stay.End) == micro(stay.Start):
 			case stay.Busy() > 0:
-				add(stay.State.String(), "X", stay.Start, stay.End, map[string]any{
+				add(stay.String(), "X", stay.Start, stay.End, map[string]any{
 					"samples": stay.Samples, "useful_seconds": stay.Useful, "duplicate_seconds": stay.Duplicate, "audit_seconds": stay.Audit,
 				})
 			default:
-				add(stay.State.String(), "X", stay.Start, stay.End, nil)
+				add(stay.String(), "X", stay.Start, stay.End, nil)
 			}
 		}
 		for i := 0; p.Unit.Number == 0 && i < len(x.Notes); i++ {

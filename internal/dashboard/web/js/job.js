@@ -17,7 +17,7 @@ export function drawJob(job, route, connected) {
   drawEstimate(job);
   drawLanes(job, route);
   drawPlace(job, route);
-  fill(byId("notes"), (job.notes ?? []).map((note) => h("li", null, h("span.soft", null, duration(note.at)), note.text)));
+  fill(byId("notes"), (job.notes ?? []).map((note) => h("li", null, h("span.soft", null, duration(note.at < 1e-3 ? 0 : note.at)), note.text)));
   drawTree(job);
   drawResults(job);
   drawPeers(job);
