@@ -19,7 +19,6 @@ import (
 
 	"github.com/montemesh/montemesh/internal/dataset"
 	"github.com/montemesh/montemesh/internal/ir"
-	"github.com/montemesh/montemesh/internal/python/syntax"
 )
 
 // A Source is a model's code.
@@ -133,7 +132,6 @@ type lowerer struct {
 	main                  *module
 	modules, usersModules map[string]*module
 	setupState
-	filesRead  map[value]syntax.Pos
 	reassigned map[string]bool // the attributes that the user's code changes once an object is made
 	chaining   *chaining       // nil unless it lowers one
 	facts
@@ -168,7 +166,7 @@ func newPass(b *ir.Builder) pass { return pass{b: b, history: newHistory(), allo
 
 func newLowerer(source Source) *lowerer {
 	l := &lowerer{source: source, modules: map[string]*module{}, usersModules: map[string]*module{}, facts: newFacts()}
-	l.filesRead, l.reassigned = map[value]syntax.Pos{}, map[string]bool{}
+	l.reassigned = map[string]bool{}
 	if source.Files == nil {
 		l.source.Files = noFiles{}
 	}

@@ -2,13 +2,29 @@ package python
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/montemesh/montemesh/internal/dataset"
+	"github.com/montemesh/montemesh/internal/python/syntax"
 )
 
-// readData returns a file that the top of a module names, in the form that prelude/tables.py takes.
-func (l *lowerer) readData(name value) value {
+// An openFile is what open returns. To all but the functions here it is one constant, so rows can carry it cheaply.
+type openFile struct {
+	set    *dataset.Set
+	data   value
+	readAt syntax.Pos // where its rows were used up, if they have been
+}
+
+// readData returns an open file, or one that the top of a module names, in the form that prelude/tables.py takes.
+func (l *lowerer) readData(file value) value {
+	if open, ok := file.(*openFile); ok {
+		return open.data
+	}
+	return l.openFile(file).data
+}
+
+func (l *lowerer) openFile(name value) *openFile {
 	if !l.setup && !l.precomputing {
 		panic(l.errorHere(unsupported, "a sample cannot read a file; read it at the top of the model's file, or pass it with --data"))
 	}
@@ -16,15 +32,19 @@ func (l *lowerer) readData(name value) value {
 	if err != nil {
 		panic(l.errorHere(mistaken, "%v", err))
 	}
-	return l.dataValue(set)
+	return &openFile{set: set, data: l.dataValue(set)}
 }
 
-// readToEnd keeps its note outside the file's buffer, since a statement that changes nothing can be precomputed.
-func (l *lowerer) readToEnd(file value) {
-	if at, read := l.filesRead[file]; read && at != l.pos || !l.setup && !l.precomputing {
+// readToEnd keeps its note outside any cell, since a statement that changes nothing can be precomputed.
+func (l *lowerer) readToEnd(file *openFile) {
+	if file.readAt != (syntax.Pos{}) && file.readAt != l.pos || !l.setup && !l.precomputing {
 		panic(l.errorHere(unsupported, "a file's rows can be read only once, at the top of the model's file; keep them in a list"))
 	}
-	l.filesRead[file] = l.pos
+	file.readAt = l.pos
+}
+
+func (f *openFile) columnNamed(name value) int64 {
+	return int64(slices.IndexFunc(f.set.Columns, func(c *dataset.Column) bool { return c.Name == name }))
 }
 
 // dataValue returns the tuple (rows, columns, named, lines, shape) of a set.

@@ -148,8 +148,10 @@ func newIntrinsics() map[string]*intrinsic {
 		"indices":       {"v", func(_ *lowerer, a []value) value { return &record{form: gridForm{}, items: a[0].(*record).items} }},
 		"offset":        {"ivv", func(l *lowerer, a []value) value { return l.offset(a[0], a[1].(*record).items, a[2].(*record).items) }},
 
-		"read_to_end": {"v", func(l *lowerer, a []value) value { l.readToEnd(a[0]); return none{} }},
-		"read_data":   {"v", func(l *lowerer, a []value) value { return l.readData(a[0]) }},
+		"read_to_end":  {"v", func(l *lowerer, a []value) value { l.readToEnd(a[0].(*openFile)); return none{} }},
+		"open_file":    {"v", func(l *lowerer, a []value) value { return l.openFile(a[0]) }},
+		"column_named": {"vv", func(_ *lowerer, a []value) value { return a[0].(*openFile).columnNamed(a[1]) }},
+		"read_data":    {"v", func(l *lowerer, a []value) value { return l.readData(a[0]) }},
 
 		"unknown": {"v", func(l *lowerer, a []value) value { return l.unknown(kindNamed(a[0])) }},
 		"trial":   {".", func(l *lowerer, a []value) value { return l.trial(a[0]) }},

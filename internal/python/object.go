@@ -28,7 +28,7 @@ func isSpecial(name string) bool {
 		return false
 	}
 	operators := slices.Collect(maps.Values(operatorNames))
-	return slices.Contains(operators, middle) || strings.Contains("ir", middle[:1]) && slices.Contains(operators, middle[1:]) ||
+	return slices.Contains(operators, middle) || (middle[0] == 'i' || middle[0] == 'r') && slices.Contains(operators, middle[1:]) ||
 		slices.Contains(strings.Fields("init post_init call bool len iter contains getitem setitem delitem neg pos invert abs float hash"), middle)
 }
 

@@ -2,7 +2,7 @@
 
 import hashing as _hashing
 import tables as _tables
-from intrinsics import load, new, read_to_end, store
+from intrinsics import column_named, load, new, read_data, read_to_end, store
 
 
 class _Number:
@@ -15,7 +15,7 @@ class _Number:
         return self._value == self._value
 
     def __float__(self) -> float:
-        if not self:
+        if self._value != self._value:
             raise ValueError(self._gap)
         return float(self._value)
 
@@ -57,7 +57,7 @@ class _Row:
         return len(self._data()[1])
 
     def _data(self) -> tuple:
-        return load(self._file._data, 0)
+        return read_data(self._file)
 
     def __getitem__(self, key: object) -> object:
         columns = range(len(self))[key]
@@ -79,7 +79,11 @@ class _NamedRow:
         return self.keys()
 
     def __getitem__(self, name: str) -> object:
-        return self._row[_tables.position_of(self.keys(), name)]
+        row = self._row
+        column = column_named(row._file, name)
+        if column < 0:
+            column = _tables.position_of(self.keys(), name)
+        return _cell(read_data(row._file), column, row._number)
 
     def get(self, name: str, default: object = None) -> object:
         return self[name] if name in self.keys() else default
@@ -105,13 +109,13 @@ class reader:
     _taken: object  # a buffer of one slot, with the number of rows taken, or -1 before a header
 
     def __new__(cls, csvfile: object, dialect: str = "excel", **options: object) -> object:
-        return new(cls, csvfile, _hashing.box(-load(csvfile._data, 0)[2], int))
+        return new(cls, csvfile._file, _hashing.box(-read_data(csvfile._file)[2], int))
 
     def _row(self, number: int) -> object:
         return new(_Row, self._file, number)
 
     def _next(self, default: object) -> object:
-        data, taken = load(self._file._data, 0), load(self._taken, 0)
+        data, taken = read_data(self._file), load(self._taken, 0)
         if taken == data[0]:
             if default is NotImplemented:
                 raise StopIteration
@@ -120,8 +124,8 @@ class reader:
         return list(_names(data)) if taken < 0 else self._row(taken)
 
     def __iter__(self) -> object:
-        data, taken = load(self._file._data, 0), load(self._taken, 0)
-        read_to_end(self._file._data)
+        data, taken = read_data(self._file), load(self._taken, 0)
+        read_to_end(self._file)
         if taken < 0:
             yield list(_names(data))
         for number in range(max(taken, 0), data[0]):
@@ -130,11 +134,11 @@ class reader:
 
 class DictReader(reader):
     def __new__(cls, f: object, *, delimiter: str = ",", skipinitialspace: bool = False) -> object:
-        return new(cls, f, _hashing.box(0, int))
+        return new(cls, f._file, _hashing.box(0, int))
 
     @property
     def fieldnames(self) -> list:
-        return list(_names(load(self._file._data, 0)))
+        return list(_names(read_data(self._file)))
 
     def _row(self, number: int) -> object:
         return new(_NamedRow, new(_Row, self._file, number))

@@ -1,16 +1,14 @@
 """Files that the top of a module opens. They are read as tables, by the submitter."""
 
-from hashing import box
-from intrinsics import new
-from tables import read
+from intrinsics import new, open_file
+from os_path import abspath
 
 
 class File:
-    # A buffer of one slot, which all rows share, so that a long list of them is cheap.
-    _data: object
+    _file: object
 
     def __new__(cls, path: object) -> object:
-        return new(cls, box(read(path), None))
+        return new(cls, open_file(abspath(path)))
 
     def _enter(self) -> object:
         return self

@@ -108,7 +108,7 @@ class Keys:
         """Appends a key that is not there."""
         self.items.append(key)
         n = len(self.items)
-        if is_constant(n) or proven(n <= FEW):
+        if proven(load(self._hashed, 0) == 0) and (is_constant(n) or proven(n <= FEW)):
             return
         if (load(self._hashed, 0) == 0) | (_SPREAD * n > load(self._buckets, 0)):
             self._rebuild(n - 1)

@@ -166,11 +166,17 @@ def is_buffer(a: Buffer, b: Buffer) -> bool:
 def find(buffer: Buffer, length: int, key: object) -> int | None:
     """The first index of the key or -1, if that is plain while compiling, and otherwise None."""
 
-def read_data(path: str) -> tuple[Any, ...]:
+class OpenFile: ...
+
+def open_file(path: str) -> OpenFile: ...
+def column_named(file: OpenFile, name: str) -> int:
+    """The position of the column with exactly that name, or -1."""
+
+def read_data(file: str | OpenFile) -> tuple[Any, ...]:
     """A file of the model's folder, as (rows, columns, named, lines, shape). See package dataset.
 
     A column is (name, buffer or None, dtype, labels, remark, gapless).
     """
 
-def read_to_end(file: Buffer) -> None:
+def read_to_end(file: OpenFile) -> None:
     """Notes that an open file is used up. Another line that reads it is refused."""

@@ -21,11 +21,11 @@ func checkJointFit(t *testing.T, call string, cellOf func(x [3]float64) [3]int, 
 	statistic, cells, restExpected, restCount := 0.0, 0.0, n, n
 	for cell, chance := range chances {
 		if expected := chance * n; expected >= 10 {
-			statistic += math.Pow(counts[cell]-expected, 2) / expected
+			statistic += (counts[cell] - expected) * (counts[cell] - expected) / expected
 			cells, restExpected, restCount = cells+1, restExpected-expected, restCount-counts[cell]
 		}
 	}
-	statistic += math.Pow(restCount-restExpected, 2) / max(restExpected, 5)
+	statistic += (restCount - restExpected) * (restCount - restExpected) / max(restExpected, 5)
 	if p := (distuv.ChiSquared{K: cells}).Survival(statistic); cells < 4 || !(p > 1e-4) {
 		t.Errorf("%s: chi-square %.0f on %v cells", call, statistic, cells)
 	}

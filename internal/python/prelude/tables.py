@@ -1,6 +1,5 @@
 """A job's data: the tables of --data, and NumPy's functions that read files."""
 
-import intrinsics
 from intrinsics import has_method, new, read_data
 from np_array import asarray, ndarray, row_major
 from np_creation import zeros
@@ -118,7 +117,7 @@ def parameter(data: tuple) -> object:
 
 def read(path: object) -> tuple:
     if has_method(path, "_enter"):
-        return intrinsics.load(path._data, 0)
+        return read_data(path._file)
     return read_data(path if isinstance(path, str) else path.__fspath__())
 
 
