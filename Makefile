@@ -40,6 +40,7 @@ lint: lint-go lint-python
 
 lint-go: $(TOOLS)/bin/golangci-lint
 	$(TOOLS)/bin/golangci-lint run $(PACKAGES)
+	$(if $(filter ./...,$(PACKAGES)),GOOS=wasip1 GOARCH=wasm $(TOOLS)/bin/golangci-lint run ./bindings/... ./examples/wasm/...)
 
 lint-python: $(TOOLS)/bin/golangci-lint
 	$(TOOLS)/bin/ruff check

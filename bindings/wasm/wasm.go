@@ -24,6 +24,9 @@ var (
 // reads parameters, declares outputs, and returns the function that computes a sample.
 func Model(f func() func(sample uint64)) { setup = f }
 
+// Only the host calls these.
+var _, _ = enterSetup, enterSample
+
 //go:wasmexport montemesh_setup
 func enterSetup() { sample = setup() }
 

@@ -5,9 +5,13 @@ type opcode uint16
 
 // The instructions that are written, or looked for, by name.
 const (
+	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
+	opElse         = 0x05
 	opEnd          = 0x0b
+	opBranchIf     = 0x0d
+	opBranchTable  = 0x0e
 	opCall         = 0x10
 	opCallIndirect = 0x11
 	opDrop         = 0x1a
@@ -35,7 +39,7 @@ const (
 
 type instruction struct {
 	op opcode
-	// index is that of a local, a global or a function.
+	// index is that of a local, a global, a function or an indirect call's type.
 	index int
 	text  []byte
 }
@@ -59,18 +63,21 @@ func (r *reader) instruction() instruction {
 	switch op := in.op; {
 	case op.in(opLocalGet, opGlobalSet), op == opCall:
 		in.index = r.index()
-	case op.in(0x02, opIf), op.in(opI32Const, 0x42), op == 0xd0: // blocks, integers, ref.null
+	case op.in(opBlock, opIf), op.in(opI32Const, 0x42), op == 0xd0: // blocks, integers, ref.null
 		r.skipSigned()
-	case op == 0x0c, op == 0x0d, op == 0x25, op == 0x3f, op == 0x40, op == 0xd2, op == opMemoryFill, op == 0xfc10:
+	case op == 0x0c, op == opBranchIf, op == 0x25, op == 0x3f, op == 0x40, op == 0xd2, op == opMemoryFill, op == 0xfc10:
 		r.index() // branches, table.get, memory.size, memory.grow, ref.func, table.size
-	case op == opCallIndirect, op.in(0x28, 0x3e), op == opMemoryInit, op == opMemoryCopy, op.in(0xfd00, 0xfd0b), op.in(0xfd5c, 0xfd5d):
+	case op == opCallIndirect:
+		in.index = r.index()
+		r.index()
+	case op.in(0x28, 0x3e), op == opMemoryInit, op == opMemoryCopy, op.in(0xfd00, 0xfd0b), op.in(0xfd5c, 0xfd5d):
 		r.index() // loads and stores
 		r.index()
 	case op.in(0xfd54, 0xfd5b): // loads and stores of a lane
 		r.index()
 		r.index()
 		r.byte()
-	case op == 0x0e: // br_table
+	case op == opBranchTable:
 		for range r.count() + 1 {
 			r.index()
 		}
@@ -84,7 +91,7 @@ func (r *reader) instruction() instruction {
 		r.bytes(16)
 	case op.in(0xfd15, 0xfd22): // lanes
 		r.byte()
-	case op <= 0x01, op == 0x05, op == opEnd, op == 0x0f, op == opDrop, op == 0x1b, op.in(0x45, 0xc4), op == 0xd1,
+	case op <= 0x01, op == opElse, op == opEnd, op == 0x0f, op == opDrop, op == 0x1b, op.in(0x45, 0xc4), op == 0xd1,
 		op.in(0xfc00, 0xfc07), op>>8 == prefixVector:
 	case op == 0x26, op.in(0xfc09, 0xfc11):
 		r.failf("the module changes a table or drops a segment, which a sample may not do")

@@ -3,8 +3,6 @@ package wasm
 import "slices"
 
 const (
-	maxLocals        = 50_000
-	maxFunctionBytes = 4 << 20
 	// stepInstructions is how much code one step pays for, and stepShift the same for bytes of memory.
 	stepInstructions = 1 << 10
 	stepShift        = 10
@@ -45,7 +43,7 @@ type function struct {
 func (m meter) read(text []byte, params int) (function, error) {
 	r := reader{rest: text}
 	if len(text) > maxFunctionBytes {
-		r.failf("a function has %d bytes, and the limit is %d MiB", len(text), maxFunctionBytes>>20)
+		r.failf("a function has %d bytes, and the limit is %d KiB", len(text), maxFunctionBytes>>10)
 	}
 	groups := r.count()
 	f := function{declarations: code{}.index(groups + len(spareTypes)), locals: params}
@@ -56,8 +54,8 @@ func (m meter) read(text []byte, params int) (function, error) {
 	for _, t := range spareTypes {
 		f.declarations = f.declarations.op(1, t)
 	}
-	if f.locals > maxLocals {
-		r.failf("a function has %d locals, and the limit is %d", f.locals, maxLocals)
+	if f.locals > maxValues {
+		r.failf("a function has %d locals, and the limit is %d", f.locals, maxValues)
 	}
 	for len(r.rest) > 0 {
 		in := r.instruction()
@@ -119,7 +117,7 @@ func (m meter) sizes(body []instruction) (blocks []int, whole int) {
 			whole += m.prepaid[in.index]
 		case in.op == opCallIndirect:
 			whole += stepInstructions // it may be prepaid
-		case in.op.in(0x02, opIf):
+		case in.op.in(opBlock, opIf):
 			open, blocks[i] = append(open, i), whole
 		case in.op == opEnd && len(open) > 0:
 			first := open[len(open)-1]

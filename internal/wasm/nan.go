@@ -100,6 +100,5 @@ func (c code) canonical(kind floatKind, spare int) code {
 		c = c.op(prefixVector, vectorConst).op(nan...).with(opLocalGet, spare).with(opLocalGet, spare)
 		return c.op(prefixVector, equal, prefixVector, bitSelect)
 	}
-	const opElse = 0x05
 	return c.op(opElse).with(opLocalGet, spare).op(opEnd)
 }

@@ -35,6 +35,8 @@ type rewriter struct {
 	sections map[byte][]byte
 	exports  [][]byte
 	meter    meter
+	effort   effort
+	params   []int // by type
 	// mutable counts the module's own globals that can change.
 	mutable int
 }
@@ -46,7 +48,7 @@ func rewrite(module []byte) (rewritten []byte, globals int, err error) {
 		return nil, 0, errors.New("this is not a WebAssembly module in the binary format")
 	}
 	w := &rewriter{reader: reader{rest: rest}, sections: map[byte][]byte{}}
-	for _, step := range []func(){w.split, w.imports, w.storage, w.globals, w.functions, w.export} {
+	for _, step := range []func(){w.split, w.types, w.imports, w.storage, w.globals, w.functions, w.export} {
 		if step(); w.err != nil {
 			return nil, 0, w.err
 		}
@@ -83,6 +85,30 @@ func (w *rewriter) open(id byte) int {
 	return w.count()
 }
 
+func (w *rewriter) types() {
+	for range w.open(typeSection) {
+		if w.byte() != 0x60 {
+			w.failf("the module has types that WebAssembly 2.0 does not allow")
+		}
+		takes, gives := len(w.sized()), len(w.sized())
+		if takes > maxParams || gives > maxResults {
+			w.failf("a function may have %d parameters and %d results", maxParams, maxResults)
+		}
+		w.params, w.effort.ofType = append(w.params, takes), append(w.effort.ofType, gives-takes)
+	}
+}
+
+// declare reads the type of the next function, and returns how many parameters it has.
+func (w *rewriter) declare() int {
+	t := w.index()
+	if t >= len(w.params) {
+		w.fail(errDamaged)
+		return 0
+	}
+	w.effort.ofFunction = append(w.effort.ofFunction, w.effort.ofType[t])
+	return w.params[t]
+}
+
 func (w *rewriter) imports() {
 	w.meter.host = -1
 	for i := range w.open(importSection) {
@@ -90,7 +116,7 @@ func (w *rewriter) imports() {
 		if kind := w.byte(); kind != functionKind || from != hostModule && from != wasiModule {
 			w.failf("the module imports %.60q from %.60q, and may import only functions of %s and %s", name, from, hostModule, wasiModule)
 		}
-		if w.index(); from == hostModule && name == "output" {
+		if w.declare(); from == hostModule && name == "output" {
 			w.meter.host = i
 		}
 		w.meter.prepaid = append(w.meter.prepaid, importInstructions)
@@ -145,20 +171,9 @@ func (w *rewriter) globals() {
 }
 
 func (w *rewriter) functions() {
-	var paramsOfType, params []int
-	for range w.open(typeSection) {
-		if w.byte() != 0x60 {
-			w.failf("the module has types that WebAssembly 2.0 does not allow")
-		}
-		paramsOfType = append(paramsOfType, len(w.sized()))
-		w.sized()
-	}
+	var params []int
 	for range w.open(functionSection) {
-		if t := w.index(); t < len(paramsOfType) {
-			params = append(params, paramsOfType[t])
-		} else {
-			w.fail(errDamaged)
-		}
+		params = append(params, w.declare())
 	}
 	if w.open(codeSection) != len(params) {
 		w.fail(errDamaged)
@@ -179,7 +194,11 @@ func (w *rewriter) functions() {
 	out := code{}.index(len(params))
 	for i, text := range texts {
 		f, _ := w.meter.read(text, params[i]) // it has been read once
-		out = out.sized(w.meter.rewrite(f, imports+i))
+		metered := w.meter.rewrite(f, imports+i)
+		if w.err = w.effort.add(metered, f.locals); w.err != nil {
+			return
+		}
+		out = out.sized(metered)
 	}
 	w.sections[codeSection] = out
 }

@@ -48,6 +48,7 @@ func TestModulesThatAreRefused(t *testing.T) {
 		`imports "sin" from "env"`:  tiny(nil, importSection, code{1}.sized([]byte("env")).sized([]byte("sin")).op(0, 0)),
 		"declares no output":        tiny(nil, importSection, code{0}),
 		"must export":               tiny(nil, exportSection, code{0}),
+		"is too large to compile":   tiny(slices.Concat(slices.Repeat(code{}.i32(0), 2000), slices.Repeat(code{opBlock, typeNone, opEnd}, 2000)), 0, nil),
 		"cannot be started":         tiny(nil, 11, code{1, 0}.i32(pageBytes).op(opEnd, 1, 0)),
 		"more than 1000000 steps":   tiny(clearsForEver, 0, nil),
 		"and not for a sample":      tiny(code{}.with(opCall, 1), 0, nil),

@@ -59,6 +59,9 @@ func (Modules) Open(ctx context.Context, _ sim.Site, series job.Series) (sim.Sam
 // compilations keeps a module's machine code for as long as a job holds the module.
 var compilations sync.Map
 
+// compiling lets one module at a time take the memory that this needs.
+var compiling sync.Mutex
+
 type compilation struct {
 	done    chan struct{}
 	err     error
@@ -69,6 +72,8 @@ type compilation struct {
 
 func (c *compilation) run(binary []byte) {
 	defer close(c.done)
+	compiling.Lock()
+	defer compiling.Unlock()
 	defer func() {
 		if r := recover(); r != nil { // a member's module must not bring a volunteer down
 			c.err = fmt.Errorf("the module cannot be compiled: %v", r)
