@@ -73,8 +73,8 @@ def measure(batch: Batch, is_chain: bool) -> dict[str, float]:
     if is_chain:
         # The means of a chain's later parts are nearly independent, and its start is left out.
         drawn = np.array([part.mean() for part in np.array_split(batch(rng, max(n, 4096)), CHAIN_PARTS)[1:]])
-    # With few samples their spread is itself unsure, so the error is widened.
-    stderr = drawn.std(ddof=1) / math.sqrt(len(drawn)) * (1 + 5 / len(drawn))
+    # With few samples their spread is itself unsure, so the error is widened. A rare event may be missing.
+    stderr = drawn.std(ddof=1) / math.sqrt(len(drawn)) * (1 + 5 / len(drawn)) or 1 / len(drawn)
     return {"samples_per_second": max(rates), "mean": drawn.mean(), "stderr": stderr}
 
 
