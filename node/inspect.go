@@ -117,7 +117,7 @@ func (n *Node) commands(survey *lead.Survey, result *Result) (commands []dashboa
 		return append(commands, dashboard.Command{
 			Purpose: "Replay every sample, where the job is stored", Line: "montemesh verify " + result.Receipt + " --audit 1",
 		})
-	case survey.State != store.Running:
+	case survey.State != store.Running && survey.State != store.Failed:
 		return append(commands, dashboard.Command{Purpose: "Go on with it", Line: "montemesh resume " + result.Receipt})
 	}
 	return commands

@@ -80,9 +80,10 @@ montemesh pause --for 2h`,
 
 func unpauseCommand() *cli.Command {
 	return &cli.Command{
-		Name:     "unpause",
-		Usage:    "undo pause",
-		Category: categorySwarm,
+		Name:        "unpause",
+		Usage:       "undo pause",
+		Description: "montemesh unpause",
+		Category:    categorySwarm,
 		Action: withMember(func(_ *cli.Context, con *console, cfg mesh.Config) error {
 			if err := policy.Unpause(cfg.Home); err != nil {
 				return err

@@ -88,3 +88,11 @@ func TestProgressShowsTheEstimateAndTheTimeLeft(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestEveryCommandsHelpOpensWithExamples(t *testing.T) {
+	for all := commands(); len(all) > 0; all = append(all[1:], all[0].Subcommands...) {
+		if cmd := all[0]; !cmd.Hidden && !strings.Contains(cmd.Description, "montemesh ") {
+			t.Errorf("%s has no example", cmd.Name)
+		}
+	}
+}

@@ -82,6 +82,9 @@ func (c *Crew) merge(now time.Duration, id string, report sched.Report, made tim
 	if effort != (timeline.Effort{}) {
 		c.log.Work(made, id, report.Thread, effort)
 	}
+	if spent.Spare {
+		c.log.Running(c.at(now), id, spent.Running)
+	}
 	return err
 }
 

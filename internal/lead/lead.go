@@ -56,6 +56,7 @@ func (r *run) lead(ctx context.Context) (store.State, *leadStream, error) {
 	if state == store.Finished {
 		if err = l.crew.Err(); err != nil {
 			state = store.Failed
+			l.logFailure(err)
 		}
 	}
 	l.finish(state)

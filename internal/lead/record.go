@@ -2,9 +2,11 @@ package lead
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/event"
+	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
 	"github.com/montemesh/montemesh/internal/timeline"
 	"github.com/montemesh/montemesh/protocol"
@@ -79,4 +81,14 @@ func (l *leading) logged(snapshot *store.Snapshot, state store.State) *store.Sna
 	}
 	// A study's early stages may be many and short.
 	return l.journal.attach(snapshot, l.clearing && (state != store.Finished || !l.interim || l.job.Root.Plan.Steps > 0))
+}
+
+// logFailure makes the job's error its last note, with the sample's number in place of its position.
+func (l *leading) logFailure(err error) {
+	if failed, ok := errors.AsType[*sim.SampleError](err); ok {
+		numbered := *failed
+		_, numbered.Sample = l.job.Locate(failed.Sample)
+		err = &numbered
+	}
+	l.journal.Note(err.Error())
 }

@@ -39,7 +39,7 @@ func (s *Service) Survey(ctx context.Context, id cid.Cid) (*Survey, error) {
 		return nil, errors.New("no checkpoint of the job is whole")
 	}
 	survey := surveyOf(found.Snapshot)
-	if survey.Terms = found.Terms; survey.State != store.Finished && (found.led || s.Store.Led(found.Job.ID)) {
+	if survey.Terms = found.Terms; survey.State != store.Finished && (found.led || s.Store.Led(survey.Job.ID)) {
 		survey.State = store.Running
 	}
 	return survey, nil

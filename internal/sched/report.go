@@ -50,6 +50,7 @@ func (s *Scheduler) Report(now time.Duration, id string, report Report) error {
 	case s.config.Packets == 0 && !p.whole && p.rest.Len()/2 > s.size(w, ledger.Limit):
 		s.trim(p, p.cutAfter(s.size(w, ledger.Limit)))
 	}
+	s.spent.Spare, s.spent.Running = len(w.queue) < max(w.Threads, 1) && !w.isRelay(), len(w.queue)
 	return nil
 }
 

@@ -44,6 +44,9 @@ type Spent struct {
 	// Useful brought the Samples that were merged, and Duplicate those that did not count.
 	Useful, Duplicate, Audit time.Duration
 	Samples                  uint64
+	// Spare says that the worker now has a thread with no packet, and Running how many packets it has then.
+	Spare   bool
+	Running int
 }
 
 // Spent returns what the last Report settled. A packet of N-out-of-M is settled when it ends.

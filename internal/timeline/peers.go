@@ -91,6 +91,17 @@ func (u *unit) run(now time.Duration, packets int) {
 	u.Running, u.changed = packets, u.changed || u.Running != packets
 }
 
+// addUnreported gives each running thread's time since its last report to one use, at a second a second.
+func (u *unit) addUnreported(now time.Duration, use Effort, limit int) {
+	for thread := range min(u.Running, len(u.Work)) {
+		track := u.track(thread)
+		if start := max(track.end(), u.busy); start < now {
+			*track = append(*track, Span{start, now, Effort{}.plus(use, u.width()*(now-start).Seconds())})
+			track.fit(limit)
+		}
+	}
+}
+
 // Work records an effort of one of a peer's threads, which ended at the given time.
 func (r *Recorder) Work(at time.Time, id string, thread int, effort Effort) {
 	r.with(id, func(u *unit) {

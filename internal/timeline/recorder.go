@@ -82,6 +82,10 @@ func (r *Recorder) End(at time.Time, ending Ending) {
 
 func (r *Recorder) end(at time.Duration, ofJob, ofPeers Ending) {
 	for _, u := range r.units {
+		// What a node still computes when the job is finished will never count.
+		if ofJob == Finished && u.Pool == 0 {
+			u.addUnreported(at, Effort{Duplicate: 1}, r.spans)
+		}
 		if u.Present() {
 			r.step(u, Step{gone, ofPeers, at})
 		}
@@ -137,12 +141,7 @@ func (r *Recorder) Log(at time.Time) *Log {
 		copied := *u
 		copied.Unit = log.Units[i+1]
 		copied.settle(log.Now, maxSpans)
-		for thread := range min(u.Running, len(u.Work)) {
-			if track := copied.track(thread); max(track.end(), u.busy) < log.Now {
-				start := max(track.end(), u.busy)
-				*track = append(*track, Span{start, log.Now, Effort{Pending: u.width() * (log.Now - start).Seconds()}})
-			}
-		}
+		copied.addUnreported(log.Now, Effort{Pending: 1}, maxSpans+1)
 	}
 	return log
 }

@@ -110,6 +110,9 @@ func TestAnUnreportedPacketIsNotIdleTime(t *testing.T) {
 	if m := r.Log(second(7)).Index().Measures(); m.Occupancy != 1 {
 		t.Errorf("got %+v", m)
 	}
+	if m := finish(r, 8).Measures(); m.Lost != (Losses{Duplicates: 0.5}) {
+		t.Errorf("once the job has finished without it, got %+v", m)
+	}
 }
 
 func history(x *Index, p Place) string {

@@ -34,6 +34,8 @@ function drawTitle(job, connected) {
   byId("progress").style.width = 100 * share + "%";
   fill(byId("actions"), running && connected && job.canPause && pauseButton(job.paused, job.id), running && connected && cancelButtons(job.id));
   fill(byId("summary"), summary(job, state).filter(Boolean).map(([figure, words]) => h("span", null, h("b", null, figure), words)));
+  byId("failure").hidden = state !== "failed";
+  fill(byId("failure"), state === "failed" && job.notes?.at(-1).text);
   fill(byId("warnings"), job.result.warnings.map((text) => h("li", null, text)));
 }
 
