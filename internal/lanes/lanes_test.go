@@ -53,6 +53,13 @@ func TestSpecialProgramsEndAsInTheInterpreter(t *testing.T) {
 	}
 }
 
+// Kernels run past a frame's last lane, where earlier lanes have left their seats.
+func TestPaddingLanesSpoilNoMemoryWhenAGangRegroups(t *testing.T) {
+	for _, samples := range []int{3, 17, 43, 300} {
+		checkProgram(t, fmt.Sprint(samples, " samples"), irtest.Regrouping(), samples)
+	}
+}
+
 func checkProgram(t *testing.T, title string, p *ir.Program, samples int) {
 	t.Helper()
 	key := rngstreams.NewKey(3, 0)

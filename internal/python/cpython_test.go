@@ -206,6 +206,9 @@ func TestExpressionsAgreeWithCPython(t *testing.T) {
 					if c.run(t, 6) == 6 {
 						t.Errorf("%s: every sample went past a limit", c.name)
 					}
+					if c.model != nil && len(trials)%*everyNth == 0 {
+						compareBackEnds(t, c)
+					}
 					trials = append(trials, c)
 				}
 			}

@@ -19,6 +19,8 @@ import (
 var (
 	firstProgram = flag.Uint64("first", 0, "the seed of the first random program")
 	programs     = flag.Uint64("programs", 150, "how many random programs to try")
+	everyNth     = flag.Int("every", 32, "run one expression in so many on the back ends")
+	rangeLength  = flag.Uint64("range", 43, "how many samples the back ends run; the usual number pads the last vector of lanes")
 )
 
 var alwaysFailsOrSkips = regexp.MustCompile(`^\w+Error\b|never returns a number`)
@@ -62,7 +64,7 @@ func series(source, function string) job.Series {
 // up to the first failure, and then reports that failure.
 func compareBackEnds(t *testing.T, c *trial) {
 	t.Helper()
-	const samples = 43 // which pads the last vector of lanes
+	samples := *rangeLength
 	interpreter, sum := ir.NewInterpreter(c.model.Program), tally.NewAccumulator(len(c.model.Outputs))
 	var wantFailure *sim.SampleError
 	good := uint64(0)

@@ -85,6 +85,29 @@ func bounds() *ir.Program {
 	return g.finish(name, hash)
 }
 
+// Regrouping returns a program whose samples scatter in an uneven loop, and then meet again in one
+// over their memory that also counts in a word which each chooses for itself. Its outputs are like [Program]'s.
+func Regrouping() *ir.Program {
+	g := &generator{Builder: ir.NewBuilder(1 << 20)}
+	name, zero, one := g.Draw(ir.DrawUniform, 0), g.Builder.Int(0), g.Builder.Int(1)
+	g.Reserve(g.Builder.Int(memoryWords), ir.Site{})
+	for address := range int64(memoryWords) {
+		g.Store(g.Builder.Int(address), zero)
+	}
+	hash := zero
+	for range 3 {
+		header, _ := g.Loop(nil)
+		g.repeatWhile(header, g.chance(0.6))
+		header, v := g.Loop([]*ir.Value{zero, hash})
+		chosen := g.Op(ir.And, g.Draw(ir.DrawBits, 0), g.Builder.Int(memoryWords-1))
+		g.Store(chosen, g.Op(ir.Add, g.Load(ir.Int, chosen), one))
+		next := g.Op(ir.Add, v[0], one)
+		hash = g.mix(v[1], g.Load(ir.Int, v[0]))
+		g.repeatWhile(header, g.Op(ir.Less, next, g.Builder.Int(memoryWords)), next, hash)
+	}
+	return g.finish(name, hash)
+}
+
 // manyVariables keeps more alive than there are registers, further apart than short offsets reach.
 func manyVariables() *ir.Program {
 	g := &generator{Builder: ir.NewBuilder(1 << 20)}
