@@ -4,7 +4,8 @@
 //
 //	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o model.wasm
 //
-// Draw only from this package. The top-level functions of math/rand would give every sample the same numbers.
+// Draw only from this package. The top-level functions of math/rand would give every sample the same numbers,
+// so they fail it.
 package wasm
 
 import (

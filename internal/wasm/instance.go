@@ -124,6 +124,9 @@ func (s *sampler) call(f api.Function, stack []uint64) (why string, err error) {
 // explain words a fault or a trap, with what the module printed and the functions that it was in.
 func explain(err error, printed []byte) string {
 	why, trace, _ := strings.Cut(err.Error(), "\nwasm stack trace:")
+	if strayGenerator.MatchString(trace) {
+		return strayMessage
+	}
 	why = strings.TrimSuffix(strings.TrimPrefix(why, "wasm error: "), " (recovered by wazero)")
 	if said, _, _ := bytes.Cut(bytes.TrimSpace(printed), []byte("\n\n")); len(said) > 0 {
 		return fmt.Sprintf("%s, after it printed %q", why, said)

@@ -182,8 +182,11 @@ func (w *rewriter) functions() {
 	imports, texts := len(w.meter.prepaid), make([][]byte, len(params))
 	w.meter.prepaid = append(w.meter.prepaid, make([]int, len(params))...)
 	outlines := make([]outline, len(params))
+	stray := strayFunctions(w.sections[customSection])
 	for i := range texts {
-		texts[i] = w.sized()
+		if texts[i] = w.sized(); stray[imports+i] {
+			texts[i] = trap
+		}
 		f, err := w.meter.read(texts[i], params[i])
 		if w.err = cmp.Or(w.err, err); w.err != nil {
 			return

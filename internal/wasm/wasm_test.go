@@ -235,6 +235,20 @@ func TestAModuleInGo(t *testing.T) {
 	}
 }
 
+func TestGosOwnGeneratorFailsTheSample(t *testing.T) {
+	cmd := exec.Command("sh", "-c", `go build -buildmode=c-shared "$@" ./testdata/stray`, "sh")
+	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
+	sample, err := open(t.Context(), t, seriesOf(compileWith(t, cmd), nil))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for number, fails := range []bool{false, true, true, false} {
+		if _, err := sample(uint64(number), 1); (err != nil) != fails || fails && !strings.Contains(err.Error(), "math/rand") {
+			t.Errorf("sample %d: got %v", number, err)
+		}
+	}
+}
+
 func BenchmarkAsian(b *testing.B) {
 	sample, err := open(b.Context(), b, seriesOf(build(b, "../../examples/wasm/asian.c"), nil))
 	if err == nil {
