@@ -7,7 +7,8 @@ CROWDED = np.concatenate([np.full(9, -1.0), np.exp(np.linspace(-9, 1, 70)), np.f
 
 
 def guided(rng):
-    points = np.concatenate([rng.normal(0, 2, 6), CROWDED[rng.integers(len(CROWDED), size=6)], [np.nan, np.inf, -np.inf]])
+    items = CROWDED[rng.integers(len(CROWDED), size=6)]
+    points = np.concatenate([rng.normal(0, 2, 6), items, [np.nan, np.inf, -np.inf]])
     return {
         "left": np.searchsorted(CROWDED, points),
         "right": np.searchsorted(CROWDED[3:], points, side="right"),
