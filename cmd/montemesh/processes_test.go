@@ -65,15 +65,6 @@ func (p *program) signal(signal os.Signal) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("waited in vain until " + what)
-		}
-	}
-}
-
 func TestThreeHomesFormASwarmAndGiveTheLocalDigest(t *testing.T) {
 	t.Parallel()
 	founder := t.TempDir()
