@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp/syntax"
 	"slices"
 	"strings"
 
@@ -24,6 +25,10 @@ import (
 
 // MaxBytes is the length of the longest expression.
 const MaxBytes = 2048
+
+// maxSize bounds an expression as it is written out. The parser repeats the b of a < b < c, and a
+// pattern repeats the x of x{9}, so a short text can stand for a huge one.
+const maxSize = 4 * MaxBytes
 
 var functions = []string{"abs", "float", "int", "len", "lower", "max", "min"}
 
@@ -146,8 +151,11 @@ func parse[F Facts](text string) (ast.Node, error) {
 		return nil, oneLine(err)
 	}
 	found := inspect(tree.Node)
+	if found.size > maxSize {
+		return nil, errors.New("the expression is too large when its chained comparisons and repeated patterns are written out")
+	}
 	if found.refused != nil {
-		return nil, fmt.Errorf("%s is not allowed: use comparisons, arithmetic and the functions %s", found.refused, strings.Join(functions, ", "))
+		return nil, fmt.Errorf("%s is not allowed: use comparisons, arithmetic, patterns in quotes and the functions %s", found.refused, strings.Join(functions, ", "))
 	}
 	var known []string
 	for field := range reflect.TypeFor[F]().Fields() {
@@ -186,9 +194,10 @@ func split(tree ast.Node) []ast.Node {
 	return []ast.Node{tree}
 }
 
-// An inspection is the names in an expression, and a part of it that is outside the subset.
+// An inspection is the names in an expression, its size, and a part of it that is outside the subset.
 type inspection struct {
 	names   []string
+	size    int
 	refused ast.Node
 }
 
@@ -204,14 +213,36 @@ func (i *inspection) Visit(node *ast.Node) {
 	case *ast.IdentifierNode:
 		i.names, allowed = append(i.names, n.Value), true
 	case *ast.BinaryNode:
-		allowed = n.Operator != ".."
+		allowed = n.Operator != ".." && n.Operator != "matches"
+		if text, quoted := n.Right.(*ast.StringNode); quoted && n.Operator == "matches" {
+			allowed = true
+			if pattern, err := syntax.Parse(text.Value, syntax.Perl); err == nil { // compiling names the fault
+				i.size += sizeOf(pattern)
+			}
+		}
+	case *ast.StringNode:
+		i.size, allowed = i.size+len(n.Value), true
 	case *ast.BuiltinNode:
 		allowed = slices.Contains(functions, n.Name)
-	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.StringNode, *ast.ArrayNode,
+	case *ast.IntegerNode, *ast.FloatNode, *ast.BoolNode, *ast.ArrayNode,
 		*ast.UnaryNode, *ast.MemberNode, *ast.ConditionalNode:
 		allowed = true
 	}
 	if !allowed {
 		i.refused = *node
 	}
+	if i.size++; i.size > maxSize {
+		*node = &ast.NilNode{} // a walk cannot be stopped, but this leaves it nothing to go through again
+	}
+}
+
+func sizeOf(pattern *syntax.Regexp) int {
+	size := 1
+	if pattern.Op == syntax.OpLiteral {
+		size = len(pattern.Rune)
+	}
+	for _, part := range pattern.Sub {
+		size += sizeOf(part)
+	}
+	return size * max(pattern.Min, pattern.Max, 1)
 }

@@ -49,6 +49,26 @@ func TestWhatCouldRunLongIsRefused(t *testing.T) {
 	}
 }
 
+func TestWhatIsHugeWhenWrittenOutIsRefused(t *testing.T) {
+	nested := func(depth int) string {
+		return strings.Repeat("0 < (", depth) + "true" + strings.Repeat(" ? 1 : 0) < 2", depth)
+	}
+	for text, want := range map[string]string{
+		nested(100): "too large",
+		`name matches "(` + strings.Repeat("ab", 100) + `){1000}"`: "too large",
+		`name matches "a{9" + "99}"`:                               "not allowed",
+	} {
+		if _, err := ParseCondition[Node](text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40s: got %v, want %q", text, err, want)
+		}
+	}
+	for _, text := range []string{nested(3), `name matches "^lab-[0-9]{1,3}$"`, `name not matches "x"`} {
+		if condition, err := ParseCondition[Node](text); err != nil || condition.Check(lab) != nil {
+			t.Errorf("%s is not met: %v", text, err)
+		}
+	}
+}
+
 func TestRankScoresNumbersAndConditions(t *testing.T) {
 	for text, want := range map[string]float64{
 		"": 0, "cores": 8, "speed * cores": 3200, `"gpu" in tags`: 1, `org == "maths"`: 0, "float(tags.ram)": math.Inf(-1),
