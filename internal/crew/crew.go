@@ -98,17 +98,11 @@ func (h *Host) muster(task Task, c *Crew) *Crew {
 
 // handle applies one event or a batch of them, and then does all that the scheduler asks.
 func (c *Crew) handle(apply func(now time.Duration)) {
-	for _, chore := range c.step(apply) {
-		chore()
-	}
-}
-
-// step is the part of handle that needs the lock. It returns what must be done without.
-func (c *Crew) step(apply func(now time.Duration)) (chores []func()) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.bye != nil {
-		return nil
+	defer c.unlock()
+	// A finished book is about to become the receipt, so nothing may be retracted from it.
+	if c.bye != nil || c.ended && c.err == nil {
+		return
 	}
 	now := time.Since(c.start)
 	apply(now)
@@ -125,8 +119,16 @@ func (c *Crew) step(apply func(now time.Duration)) (chores []func()) {
 		c.alarm = wake
 		c.timer.Reset(wake - now)
 	}
-	chores, c.afterwards = c.afterwards, nil
-	return chores
+}
+
+// unlock releases the lock, and then does what was waiting for that.
+func (c *Crew) unlock() {
+	chores := c.afterwards
+	c.afterwards = nil
+	c.mu.Unlock()
+	for _, chore := range chores {
+		chore()
+	}
 }
 
 // act carries out the scheduler's actions, and reports whether they have given it more to do.
@@ -231,7 +233,7 @@ func (c *Crew) Adopt(foreign Foreign) {
 // Inspect calls look while the book stands still.
 func (c *Crew) Inspect(look func(protocol.Figures)) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
+	defer c.unlock()
 	stats := c.scheduler.Stats(time.Since(c.start))
 	if c.task.isNative() {
 		stats.Excluded = nil // they were only set aside

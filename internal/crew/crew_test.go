@@ -20,7 +20,7 @@ import (
 
 const samples = 64
 
-func setUp(f *testing.F) (newHost func(threads int) *Host, _ Task) {
+func setUp(f testing.TB) (newHost func(threads int) *Host, _ Task) {
 	model := job.Model{File: "m.py", Source: "def sample(rng): return rng.random()", Function: "sample"}
 	series := job.Series{Model: model, Generator: job.DefaultGenerator, MaxSteps: job.DefaultMaxSteps, Numerics: job.Numerics}
 	named, err := job.Job{Series: []job.Series{series}, Samples: samples}.Name()
@@ -102,6 +102,26 @@ func FuzzVolunteer(f *testing.F) {
 				t.Error("the lead ends with another tally")
 			}
 		})
+	})
+}
+
+func TestAFinishedBookStandsStill(t *testing.T) {
+	newHost, task := setUp(t)
+	book, late := store.NewBook(task.Program.Job), saying(encode(&protocol.Account{Retracted: [][2]uint64{{0, samples}}}))
+	whole, err := task.Program.NewRunner(nil).Run(t.Context(), 0, samples)
+	check(t, err)
+	_, err = book.Ledger.Add(ledger.Part{Range: book.Range(0), Tally: whole}.By(late.id))
+	check(t, err)
+	c := newHost(0).Lead(task, book, nil)
+	defer c.Dismiss(protocol.Finished)
+	<-c.Done()
+	c.handle(func(now time.Duration) { c.admit(now, late, &protocol.Hello{}) })
+	_ = c.listen(t.Context(), late)
+	late.conn.Close()
+	c.Inspect(func(protocol.Figures) {
+		if !book.Tally(0).Equal(whole) {
+			t.Errorf("the receipt would have %d of %d samples", book.Ledger.Samples(), samples)
+		}
 	})
 }
 
