@@ -11,6 +11,8 @@ import (
 const (
 	defaultFactor = 4
 	defaultFanIn  = 64
+	// maxLanes is the most threads that one remote machine is believed to have. Each gets packets of its own.
+	maxLanes = 2048
 
 	// How long a worker is first left alone, after it hands a packet back or is overtaken.
 	refusalPause   = 250 * time.Millisecond
@@ -97,6 +99,9 @@ func (s *Scheduler) Join(now time.Duration, info Worker) {
 	}
 	info.Threads = min(max(info.Threads, 0), MaxThreads)
 	info.Pool = min(max(info.Pool, 0), MaxThreads)
+	if !info.Local && info.Pool == 0 {
+		info.Threads = min(info.Threads, maxLanes)
+	}
 	w := s.workers[info.ID]
 	if w == nil {
 		w = &worker{open: map[uint64]*packet{}, heard: now, pausedUntil: now, forgetful: s.meter.pools[info.ID] > 0}

@@ -8,8 +8,12 @@ import (
 	"github.com/montemesh/montemesh/internal/ledger"
 )
 
-// spareStrikes is how many convictions a relay survives beyond one for each member of its pool.
-const spareStrikes = 2
+const (
+	// spareStrikes is how many convictions a relay survives beyond one for each member of its pool.
+	spareStrikes = 2
+	// maxHearsay is the most members that one relay may name as caught.
+	maxHearsay = 256
+)
 
 // convict drops all the work of an author whose result for r was wrong.
 func (s *Scheduler) convict(author string, r ledger.Range) {
@@ -107,7 +111,7 @@ func (s *Scheduler) Account(now time.Duration, id string, account Account) {
 		return
 	}
 	// A relay cannot have caught more nodes than it has had.
-	room := max(s.meter.pools[id]-len(s.checks.hearsay[id]), 0)
+	room := max(min(s.meter.pools[id], maxHearsay)-len(s.checks.hearsay[id]), 0)
 	named := account.Caught[:min(len(account.Caught), room)]
 	s.checks.hearsay[id] = append(s.checks.hearsay[id], named...)
 	s.passOn(named...)
