@@ -28,22 +28,29 @@ func (b Bundle) Get(id cid.Cid) ([]byte, error) {
 	return nil, fmt.Errorf("the peer did not send block %s", id)
 }
 
-// ReceiveBundle adds Blocks to the bundle until another message comes, and returns that.
+// ReceiveBundle adds Blocks to the bundle until another message comes, and returns that. Blocks may
+// lead up only to a Welcome or a Saved, or a bundle that is kept between calls could grow for ever.
 func (c *Conn) ReceiveBundle(bundle Bundle) (Message, error) {
 	const overhead = 128 // so that empty blocks count too
 	defer func() { c.bundled = 0 }()
 	for c.bundled <= MaxBundleBytes {
 		m, err := c.Next()
-		sent, ok := m.(*Block)
-		if !ok {
-			return m, err
+		switch m := m.(type) {
+		case *Block:
+			name := dagcbor.Encoded
+			if m.Raw {
+				name = dagcbor.Raw
+			}
+			bundle[name(m.Data).CID] = m.Data
+			c.bundled += len(m.Data) + overhead
+			continue
+		case *Welcome, *Saved, nil:
+		default:
+			if c.bundled > 0 {
+				return nil, fmt.Errorf("the peer sent blocks before a %T", m)
+			}
 		}
-		name := dagcbor.Encoded
-		if sent.Raw {
-			name = dagcbor.Raw
-		}
-		bundle[name(sent.Data).CID] = sent.Data
-		c.bundled += len(sent.Data) + overhead
+		return m, err
 	}
 	return nil, fmt.Errorf("the peer sent over %d bytes of blocks", MaxBundleBytes)
 }

@@ -203,7 +203,9 @@ func (c *Conn) Receive() (Message, error) {
 				return nil, err
 			}
 		}
-		c.unread = c.unread[n:]
+		if c.unread = c.unread[n:]; n > max(writeSize, len(c.unread)) {
+			c.unread = slices.Clone(c.unread) // lets go of the room that the message took
+		}
 		if bye, ok := m.(*Bye); ok {
 			return nil, bye
 		}

@@ -198,6 +198,30 @@ func TestBundleNamesBlocksByTheirOwnBytes(t *testing.T) {
 	})
 }
 
+func TestBlocksThatNothingNeedsAreRefused(t *testing.T) {
+	inBubble(t, func(t *testing.T, near, far *Conn, _ *pipe) {
+		near.Send(&Held{}, &Block{}, &Held{})
+		if _, err := far.ReceiveBundle(Bundle{}); err != nil {
+			t.Errorf("a message alone gives %v", err)
+		}
+		if _, err := far.ReceiveBundle(Bundle{}); err == nil {
+			t.Error("a follower can pile up blocks between its acknowledgements")
+		}
+	})
+}
+
+func TestALargeMessageLeavesNoLargeBuffer(t *testing.T) {
+	inBubble(t, func(t *testing.T, near, far *Conn, _ *pipe) {
+		near.Send(&Block{Data: make([]byte, 1<<20)}, &Want{})
+		if _, err := far.Next(); err != nil || cap(far.unread) > writeSize {
+			t.Errorf("got %v, and %d bytes are kept that no allowance counts", err, cap(far.unread))
+		}
+		if _, err := As[*Want](far.Next()); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestReportsThatTravelTogetherShareOneSeal(t *testing.T) {
 	inBubble(t, func(t *testing.T, near, far *Conn, _ *pipe) {
 		var signed []Transcript

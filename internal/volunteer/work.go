@@ -105,9 +105,12 @@ func (s *session) listen() error {
 				relay.Trim(m.Packet, m.End)
 			}
 		case *protocol.Parked:
+			if s.task.Cargo == nil {
+				return errors.New("the lead takes the model for a native program")
+			}
 			if state, err := states.Add(m); err != nil {
 				return err
-			} else if state != nil && s.task.Cargo != nil {
+			} else if state != nil {
 				s.task.Cargo.Keep(state)
 			}
 		case *protocol.Trace:
