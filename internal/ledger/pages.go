@@ -20,6 +20,9 @@ const (
 	maxDepth      = 64
 )
 
+// MaxAuthorBytes is the longest name of an author, which every page that has its work repeats.
+const MaxAuthorBytes = 64
+
 // A page is the top of a subtree, as a block.
 type page struct {
 	Version int      `cbor:"ledger"`
@@ -151,7 +154,7 @@ func (l *Ledger) readLeaf(e entry, authors []string) error {
 	unclaimed := leaf.Len()
 	for i, share := range e.Shares {
 		author, samples := share[0], share[1]
-		if author >= uint64(len(authors)) || samples == 0 || samples > unclaimed ||
+		if author >= uint64(len(authors)) || len(authors[author]) > MaxAuthorBytes || samples == 0 || samples > unclaimed ||
 			i > 0 && authors[author] <= leaf.Shares[i-1].Author {
 			return fmt.Errorf("samples %v have impossible authors", leaf.Range)
 		}

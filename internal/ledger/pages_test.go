@@ -142,6 +142,7 @@ func TestLoadRefusesForgedPages(t *testing.T) {
 		{of(leaf(0, 4, [2]uint64{2, 4})), "impossible authors"},
 		{of(leaf(0, 4, [2]uint64{0, 5})), "impossible authors"},
 		{of(leaf(0, 4, [2]uint64{0, 2}, [2]uint64{0, 2})), "impossible authors"},
+		{page{pageVersion, []string{strings.Repeat("a", 1000)}, []entry{leaf(0, 4, [2]uint64{0, 4})}}, "impossible authors"},
 		{of(leaf(1, 4, [2]uint64{0, 3})), "not an aligned"},
 		{of(entry{Children: put(of())}), "not a tree"},
 		{of(entry{Children: dagcbor.Link{Cid: dagcbor.Raw(nil).CID}}), "no such block"},

@@ -137,6 +137,9 @@ func Load(get job.Getter, id cid.Cid, known *job.Named) (*Book, *Snapshot, error
 			return nil, nil, err
 		}
 	}
+	if known.HasStages() {
+		return nil, nil, fmt.Errorf("checkpoint %s is of a study or of chains, and not of one of their stages", id)
+	}
 	b := NewBook(known)
 	b.seals = checkpoint.Seals
 	b.Ledger, err = ledger.Load(checkpoint.Ledger.Cid, func(page cid.Cid) ([]byte, error) {
@@ -152,7 +155,7 @@ func Load(get job.Getter, id cid.Cid, known *job.Named) (*Book, *Snapshot, error
 		inside += b.Tally(series).Samples()
 	}
 	s := b.snapshot(checkpoint.Final, checkpoint.Release)
-	if s.ID != id || !wellOrdered(b.seals) || inside != s.Samples || s.Final && !b.finished() {
+	if s.ID != id || !wellFormed(b.seals) || inside != s.Samples || s.Final && !b.finished() {
 		return nil, nil, fmt.Errorf("checkpoint %s does not hold the samples that it and its job call for", id)
 	}
 	return b, s, nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/ledger"
 	"github.com/montemesh/montemesh/internal/member"
 )
 
@@ -39,7 +40,7 @@ func (s Subject) Sign(self *member.Self, seal job.Seal) job.Seal {
 
 func (s Subject) check(seal job.Seal) error {
 	if !member.ID(seal.Home).Vouched(seal.Signature, sealPurpose, s, seal.Author, seal.Stream, seal.Samples, seal.Hash) {
-		return fmt.Errorf("the signature on the results of %.64s is false", seal.Author)
+		return fmt.Errorf("the signature on the results of %s is false", seal.Author)
 	}
 	return nil
 }
@@ -72,10 +73,10 @@ func (b *Book) AddSeals(seals []job.Seal) (forged []job.Seal) {
 	return forged
 }
 
-// wellOrdered reports whether a list is as AddSeals leaves one, with no stream counted twice.
-func wellOrdered(seals []job.Seal) bool {
-	for i := 1; i < len(seals); i++ {
-		if compareStreams(seals[i-1], seals[i]) >= 0 {
+// wellFormed reports whether a list is within the limits and in order, with no stream counted twice.
+func wellFormed(seals []job.Seal) bool {
+	for i, seal := range seals {
+		if len(seal.Author) > ledger.MaxAuthorBytes || i > 0 && compareStreams(seals[i-1], seal) >= 0 {
 			return false
 		}
 	}

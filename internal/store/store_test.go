@@ -115,13 +115,19 @@ func TestFullStoreRefusesAJobRatherThanDropOne(t *testing.T) {
 func TestCheckpointMustAgreeWithItsJob(t *testing.T) {
 	outside := bookOf(t, "a", 8, 7)
 	add(t, outside, 9)
+	padded := bookOf(t, "a", 8, 7)
+	padded.seals = []job.Seal{{Author: strings.Repeat("a", 1000)}}
+	root, err := job.Job{Series: padded.Job.Series, Samples: 4, Plan: job.Plan{Steps: 10}}.Name()
+	check(t, err)
 	for name, snapshot := range map[string]*Snapshot{
 		"a receipt that lacks samples": bookOf(t, "a", 8, 7).Snapshot(true),
 		"a sample outside the job":     outside.Snapshot(false),
+		"a seal with a long name":      padded.Snapshot(false),
+		"chains with no stage":         NewBook(root).Snapshot(false),
 	} {
 		s := newStore(t, "")
 		check(t, s.home.Put(snapshot.Blocks()...))
-		if _, _, err := Load(s.Get, snapshot.ID, nil); err == nil || !strings.Contains(err.Error(), "does not hold the samples") {
+		if _, _, err := Load(s.Get, snapshot.ID, nil); err == nil || !strings.HasPrefix(err.Error(), "checkpoint "+snapshot.ID.String()) {
 			t.Errorf("%s loads with %v", name, err)
 		}
 	}
