@@ -95,7 +95,7 @@ type Config struct {
 	// Volunteer makes the node work for the swarm's jobs, hold their checkpoints and take over
 	// from a lead that vanishes.
 	Volunteer bool
-	// Listen has the multiaddresses to listen on, in place of the home's.
+	// Listen has the addresses to listen on, as host:port or multiaddresses, in place of the home's.
 	Listen []string
 	// Announce has other addresses at which this node can be reached, and Via others at which it
 	// can reach a member.
@@ -149,7 +149,7 @@ type Request struct {
 	Options
 }
 
-// AutoPackets is the MaxPackets that follows from the share of packets that this home has seen finish.
+// AutoPackets is the MaxPackets that follows from the share of the job's packets that finish.
 const AutoPackets = -1
 
 // Options are the choices that never change a job's answer.

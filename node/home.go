@@ -128,15 +128,11 @@ func (n *Node) Revoke(ctx context.Context, who string) error {
 // at most Config.Threads, and on fewer while the machine is busy, on battery, paused or outside its hours.
 // It lowers the priority and limits the memory of the whole process, for good.
 func (n *Node) GiveWay(ctx context.Context) error {
-	h, err := openHome(n.config)
-	if err != nil {
-		return err
-	}
-	settings, most := h.Settings().Volunteer, n.config.Threads
+	settings, most := n.home.Settings().Volunteer, n.config.Threads
 	if settings.Threads != nil {
 		most = min(most, max(*settings.Threads, 0))
 	}
-	governor, err := policy.Start(h, settings, most, n.events)
+	governor, err := policy.Start(n.home, settings, most, n.events)
 	if err != nil {
 		return err
 	}

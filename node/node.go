@@ -71,7 +71,7 @@ func Open(ctx context.Context, config Config) (*Node, error) {
 		if _, err := self.Standing(); err != nil && !config.Volunteer {
 			return nil, fmt.Errorf("%w: add --local to use this machine alone, or see `montemesh doctor`", err)
 		}
-		if err := n.connect(h, &parts); err != nil {
+		if err := n.connect(&parts); err != nil {
 			return nil, err
 		}
 	}
@@ -108,8 +108,8 @@ func openHome(config Config) (h *home.Home, err error) {
 }
 
 // connect starts the mesh and all that stands on it, and fills in the parts that leading needs.
-func (n *Node) connect(h *home.Home, parts *lead.Config) error {
-	config := n.config
+func (n *Node) connect(parts *lead.Config) error {
+	config, h := n.config, n.home
 	settings := h.Settings().Volunteer
 	about, err := n.advert(slices.Concat(settings.Tags, config.Tags))
 	if err != nil {

@@ -94,7 +94,7 @@ func (n *Net) Run(ctx context.Context, request node.Request, faults Faults) (*no
 		}
 		run = t.resume
 	}
-	if len(request.Series) > 0 && request.Series[0].Model.IsNative() {
+	if request.Series[0].Model.IsNative() {
 		if err := n.introduce(t.doomedLead); err != nil {
 			return nil, err
 		}

@@ -43,7 +43,7 @@ type Replay struct {
 // Settled reports whether the replay has been judged, or is no longer needed.
 func (r *Replay) Settled() bool { return r.settled }
 
-// An Auditor watches the results of one series.
+// An Auditor watches the results of one job.
 type Auditor struct {
 	// Agree says whether a replay bears out a claim. Unless it is changed, only the same bits do.
 	Agree func(claim, replay *tally.Tally) bool

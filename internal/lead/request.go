@@ -141,7 +141,8 @@ func (s *Service) prepare(request Request) (r *run, err error) {
 	r.gather(request)
 	found := request.Found
 	if r.fresh = request.Fresh; r.job.Collects() {
-		if found, err = nil, r.openFolder(request); err != nil {
+		found = nil // no other lead has its folder
+		if err := r.openFolder(request); err != nil {
 			return nil, err
 		}
 	}

@@ -1,4 +1,4 @@
-// Package ledger records which samples of one series are done, their tally, and who computed them.
+// Package ledger records which samples of one job are done, their tally, and who computed them.
 //
 // One running total could not be spot-checked, relieved of a liar's work or joined with an
 // overlapping one. So a ledger is a binary tree over spans, which either nest or share nothing.
@@ -99,16 +99,6 @@ func (l *Ledger) Add(leaf Leaf) (uint64, error) {
 	return added, nil
 }
 
-// Absorb adds the leaves of another ledger of the same series.
-func (l *Ledger) Absorb(other *Ledger) error {
-	for leaf := range other.Leaves(All) {
-		if _, err := l.Add(leaf); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // Outputs is the number of outputs in each of the ledger's tallies, or 0 if it is empty.
 func (l *Ledger) Outputs() int {
 	if l.root == nil {
@@ -182,9 +172,4 @@ func (l *Ledger) Remove(r Range, matches func(Leaf) bool) Set {
 // RemoveAuthor drops every leaf that author had a hand in, and returns the samples that they held.
 func (l *Ledger) RemoveAuthor(author string) Set {
 	return l.Remove(All, func(leaf Leaf) bool { return leaf.HasAuthor(author) })
-}
-
-// Restrict drops every leaf that is not wholly inside r.
-func (l *Ledger) Restrict(r Range) {
-	l.Remove(All, func(leaf Leaf) bool { return !r.Contains(leaf.Range) })
 }

@@ -141,12 +141,16 @@ func TestOverlappingLedgersMerge(t *testing.T) {
 	a, b := New(), New()
 	fill(t, a, Range{0, 700}, 64, 1, "a")
 	fill(t, b, Range{333, 1000}, 16, 1, "b")
-	if err := a.Absorb(b); err != nil || !a.Total().Equal(tallyOf(Range{0, 1000}, 1)) {
-		t.Fatalf("got %v: %v", a.Ranges(), err)
+	for leaf := range b.Leaves(All) {
+		if _, err := a.Add(leaf); err != nil {
+			t.Fatal(err)
+		}
 	}
-	a.Restrict(Range{0, 100})
-	if !a.Total().Equal(tallyOf(Range{0, 64}, 1)) || !a.Sum(Range{1, 64}).Equal(nil) {
-		t.Fatalf("restricted to %v", a.Ranges())
+	if !a.Total().Equal(tallyOf(Range{0, 1000}, 1)) {
+		t.Fatalf("got %v", a.Ranges())
+	}
+	if !a.Sum(Range{0, 100}).Equal(tallyOf(Range{0, 64}, 1)) || !a.Sum(Range{1, 64}).Equal(nil) {
+		t.Error("a sum has a leaf that is not wholly inside its range")
 	}
 }
 

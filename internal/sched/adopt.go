@@ -17,7 +17,7 @@ const (
 	checkpointShare = 0.02
 )
 
-// Adopt merges a checkpoint of the same series that another node signed. It is audited like a
+// Adopt merges a checkpoint of the same job that another node signed. It is audited like a
 // worker's results, and the job does not end before it has been. An N-out-of-M job adopts nothing
 // once it has chosen a packet, since two leads choose differently.
 func (s *Scheduler) Adopt(now time.Duration, from string, other *ledger.Ledger) {

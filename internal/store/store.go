@@ -22,7 +22,7 @@ const (
 	ownFolder    = "jobs"   // JOB
 	copiesFolder = "copies" // JOB.SUBMITTER
 	seriesFolder = "series" // SERIES/JOB, for each own job
-	trailsFolder = "trails" // JOB.NUMBER
+	trailsFolder = "trails" // JOB.SUBMITTER.NUMBER
 )
 
 // kept is how many of a job's checkpoints are kept, in case the newest is damaged.
