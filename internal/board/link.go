@@ -8,7 +8,6 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/libp2p/go-libp2p/core/network"
 	"github.com/libp2p/go-libp2p/core/peer"
-	"github.com/multiformats/go-multiaddr"
 	"golang.org/x/time/rate"
 
 	"github.com/montemesh/montemesh/internal/member"
@@ -130,24 +129,4 @@ func (l *Link) Close() error {
 	err := l.Mesh.Close()
 	<-ended
 	return err
-}
-
-// AddressOf returns a peer's address as it goes on the wire.
-func AddressOf(info peer.AddrInfo) protocol.Address {
-	address := protocol.Address{Peer: []byte(info.ID)}
-	for _, addr := range info.Addrs[:min(len(info.Addrs), protocol.MaxAddrs)] {
-		address.Addrs = append(address.Addrs, addr.Bytes())
-	}
-	return address
-}
-
-// ParseAddress undoes AddressOf. It passes over the multiaddresses that this release cannot read.
-func ParseAddress(address protocol.Address) (info peer.AddrInfo, err error) {
-	for _, data := range address.Addrs {
-		if addr, err := multiaddr.NewMultiaddrBytes(data); err == nil {
-			info.Addrs = append(info.Addrs, addr)
-		}
-	}
-	info.ID, err = peer.IDFromBytes(address.Peer)
-	return info, err
 }

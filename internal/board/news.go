@@ -21,7 +21,7 @@ const (
 
 func (o Offer) wire() protocol.Offer {
 	return protocol.Offer{
-		Submission: o.Submission.Signed, From: AddressOf(o.From), Pool: o.Pool, Term: o.Term,
+		Submission: o.Submission.Signed, From: mesh.AddressOf(o.From), Pool: o.Pool, Term: o.Term,
 		Serial: o.serial, Age: time.Since(o.made), Done: o.Done, Rate: o.Rate, Withdrawn: o.withdrawn,
 	}
 }
@@ -32,7 +32,7 @@ func (b *Board) hear(teller peer.ID, news *protocol.News) (missed [][]byte) {
 		_ = b.acceptCancel(signed) // it costs its teller nothing but the cancel
 	}
 	for _, offer := range news.Offers {
-		from, err := ParseAddress(offer.From)
+		from, err := mesh.ParseAddress(offer.From)
 		if err != nil || from.ID == b.mesh.ID() || offer.Withdrawn && from.ID != teller {
 			continue
 		}

@@ -94,7 +94,7 @@ func (c *Crew) admit(now time.Duration, r *remote, hello *protocol.Hello) bool {
 	}
 	if !hello.Insist {
 		if via := c.remotes[c.scheduler.Place(now)]; via != nil {
-			r.conn.End(&protocol.Refer{To: board.AddressOf(via.peer.AddrInfo())})
+			r.conn.End(&protocol.Refer{To: mesh.AddressOf(via.peer.AddrInfo())})
 			return false
 		}
 	}

@@ -1,6 +1,12 @@
 package mesh
 
-import "testing"
+import (
+	"encoding/binary"
+	"strings"
+	"testing"
+
+	ma "github.com/multiformats/go-multiaddr"
+)
 
 var addressForms = map[string]string{
 	"lab.example.org:4001":         "/dns/lab.example.org/tcp/4001",
@@ -20,6 +26,16 @@ func TestAddressForms(t *testing.T) {
 		if (err != nil) != (want == "") || err == nil && e.multiaddrs()[0].String() != want {
 			t.Errorf("%q: %v, %v; want %q", text, e, err, want)
 		}
+	}
+}
+
+// Books and boards keep thousands of addresses on their neighbours' word.
+func TestHugeAddressesAndIDsAreNotKept(t *testing.T) {
+	huge := strings.Repeat("a", 1<<16)
+	identityHash := append(binary.AppendUvarint([]byte{0}, uint64(len(huge))), huge...)
+	addrs := [][]byte{ma.StringCast("/dns/" + huge).Bytes(), ma.StringCast("/dns/lab/tcp/1").Bytes()}
+	if info := (contact{ID: identityHash, Addrs: addrs}).addrInfo(); info.ID != "" || len(info.Addrs) != 1 {
+		t.Errorf("kept %d addresses and an ID of %d bytes", len(info.Addrs), len(info.ID))
 	}
 }
 

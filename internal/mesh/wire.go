@@ -9,10 +9,15 @@ import (
 	ma "github.com/multiformats/go-multiaddr"
 
 	"github.com/montemesh/montemesh/internal/dagcbor"
+	"github.com/montemesh/montemesh/protocol"
 )
 
-// maxAddrs is how many addresses of one peer are passed on or dialled.
-const maxAddrs = 24
+const (
+	// maxAddrs is how many addresses of one peer are passed on or dialled.
+	maxAddrs = 24
+	// maxAddrBytes bounds an address or a peer ID, of which libp2p allows any length.
+	maxAddrBytes = 512
+)
 
 // send writes one message: four bytes of length, then CBOR.
 func send(w io.Writer, message any) error {
@@ -52,22 +57,36 @@ type contact struct {
 }
 
 func contactOf(info peer.AddrInfo) contact {
-	c := contact{ID: []byte(info.ID)}
-	for _, addr := range info.Addrs[:min(len(info.Addrs), maxAddrs)] {
-		c.Addrs = append(c.Addrs, addr.Bytes())
-	}
-	return c
+	address := AddressOf(info)
+	return contact{ID: address.Peer, Addrs: address.Addrs}
 }
 
 // addrInfo leaves out what is malformed: the ID is then empty.
 func (c contact) addrInfo() peer.AddrInfo {
-	const maxAddrBytes = 512
-	var info peer.AddrInfo
-	info.ID, _ = peer.IDFromBytes(c.ID)
-	for _, raw := range c.Addrs[:min(len(c.Addrs), maxAddrs)] {
+	info, _ := ParseAddress(protocol.Address{Peer: c.ID, Addrs: c.Addrs})
+	return info
+}
+
+// AddressOf returns a peer's address as it goes on the wire.
+func AddressOf(info peer.AddrInfo) protocol.Address {
+	address := protocol.Address{Peer: []byte(info.ID)}
+	for _, addr := range info.Addrs[:min(len(info.Addrs), maxAddrs)] {
+		address.Addrs = append(address.Addrs, addr.Bytes())
+	}
+	return address
+}
+
+// ParseAddress undoes AddressOf. It passes over the multiaddresses that are too long to keep, or that
+// this release cannot read.
+func ParseAddress(address protocol.Address) (info peer.AddrInfo, err error) {
+	for _, raw := range address.Addrs[:min(len(address.Addrs), maxAddrs)] {
 		if addr, err := ma.NewMultiaddrBytes(raw); err == nil && len(raw) <= maxAddrBytes {
 			info.Addrs = append(info.Addrs, addr)
 		}
 	}
-	return info
+	if len(address.Peer) > maxAddrBytes {
+		return info, fmt.Errorf("a peer ID has %d bytes", len(address.Peer))
+	}
+	info.ID, err = peer.IDFromBytes(address.Peer)
+	return info, err
 }

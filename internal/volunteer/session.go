@@ -17,6 +17,7 @@ import (
 	"github.com/montemesh/montemesh/internal/depot"
 	"github.com/montemesh/montemesh/internal/event"
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/protocol"
 )
@@ -105,7 +106,7 @@ func (s *session) join(ctx context.Context) error {
 	refer, err := s.greet(ctx, at, false)
 	for hops := 1; refer != nil; hops++ {
 		referrer := at
-		if at, err = board.ParseAddress(refer.To); err == nil {
+		if at, err = mesh.ParseAddress(refer.To); err == nil {
 			limited, cancel := context.WithTimeout(ctx, referralTime)
 			refer, err = s.greet(limited, at, hops == maxReferrals)
 			cancel()
