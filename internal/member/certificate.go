@@ -91,7 +91,10 @@ func (a admission) checkSignatures(swarm SwarmID) error {
 	return checkLabels(a.Claim.Name, g.Organisation)
 }
 
-var errForged = errors.New("a signature is wrong")
+var (
+	errForged  = errors.New("a signature is wrong")
+	errTooLong = errors.New("the proof of membership is too long")
+)
 
 // chain lists admissions so that issuers and witnesses come before those whom
 // they vouch for. The founder needs none. The last is the subject's.

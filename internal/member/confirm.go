@@ -55,6 +55,9 @@ func (s *Self) Adopt(confirmed []byte) error {
 	if err := dagcbor.Unmarshal(confirmed, &t); err != nil {
 		return err
 	}
+	if len(t.Witness) > maxChain {
+		return errTooLong
+	}
 	return s.update(func() error {
 		if s.membership == nil {
 			return ErrNoSwarm

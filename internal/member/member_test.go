@@ -323,3 +323,10 @@ func TestProcessesThatStartTogetherShareOneKey(t *testing.T) {
 		}
 	}
 }
+
+// Joining chains takes time in the square of their length, under the home's lock.
+func TestALongConfirmationIsRefusedAtOnce(t *testing.T) {
+	if err := newLab(t, false).founder.Adopt(encode(testimony{Witness: make(chain, 1000)})); err == nil || !strings.Contains(err.Error(), "too long") {
+		t.Errorf("got %v", err)
+	}
+}

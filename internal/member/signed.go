@@ -2,7 +2,6 @@ package member
 
 import (
 	"crypto/ed25519"
-	"errors"
 	"fmt"
 
 	"github.com/montemesh/montemesh/internal/dagcbor"
@@ -101,7 +100,7 @@ func (s *Self) checkEnvelope(e envelope) error {
 
 func (s *Self) checkChain(c chain) error {
 	if len(c) > maxChain {
-		return errors.New("the proof of membership is too long")
+		return errTooLong
 	}
 	for _, a := range c {
 		if !s.checked[a] {

@@ -38,6 +38,9 @@ const Version = 1
 // MaxAbout is the most bytes that Config.About may have.
 const MaxAbout = 4 << 10
 
+// maxWarnings bounds those that are remembered, since even a stranger can cause new ones.
+const maxWarnings = 256
+
 // Config says how to start a Mesh.
 type Config struct {
 	Home *home.Home
@@ -79,7 +82,7 @@ type Mesh struct {
 	opened    chan struct{}
 	wake      chan struct{}
 	openOnce  sync.Once
-	warned    sync.Map
+	warned    *lru.Cache[string, bool]
 	degree    atomic.Int64 // how many neighbours to dial
 	explorers atomic.Int64 // calls of Explore under way
 	seat      seat
@@ -114,6 +117,7 @@ func Start(cfg Config) (*Mesh, error) {
 		reviewed: cfg.Self.RevocationsDigest(),
 		links:    map[peer.ID]*link{},
 	}
+	m.warned, _ = lru.New[string, bool](maxWarnings) // only a size below 1 is an error
 	m.degree.Store(residentDegree)
 	if cfg.Transient {
 		m.degree.Store(transientDegree)
@@ -201,7 +205,7 @@ func (m *Mesh) NewStream(ctx context.Context, to peer.ID, id string) (network.St
 
 func (m *Mesh) warnf(format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
-	if _, repeated := m.warned.LoadOrStore(text, true); !repeated && m.cfg.Warn != nil {
+	if repeated, _ := m.warned.ContainsOrAdd(text, true); !repeated && m.cfg.Warn != nil {
 		m.cfg.Warn(text)
 	}
 }
