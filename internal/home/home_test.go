@@ -260,3 +260,14 @@ func TestBadSettingsAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsWrittenCanBeRead(t *testing.T) {
+	h := small(t)
+	for _, want := range [][]string{{"caf\xe9"}, make([]string, 1<<18)} {
+		var got []string
+		check(t, h.Write("list", want))
+		if err := h.Read("list", &got); err != nil || !slices.Equal(got, want) {
+			t.Errorf("%d of %d strings come back: %v", len(got), len(want), err)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"math"
 	"os"
 
 	"github.com/fxamacker/cbor/v2"
@@ -13,6 +14,9 @@ import (
 
 // A record's file is this version, the value in CBOR, and a CRC-32 of both.
 const recordVersion = 1
+
+// recordDecoder reads all that Write can write, such as a path that is not UTF-8.
+var recordDecoder, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: math.MaxInt32}.DecMode() // the options are valid
 
 // Write stores v under a name such as "jobs/bafy...", replacing what was there.
 func (h *Home) Write(name string, v any) error { return h.write(name, v, false) }
@@ -52,7 +56,7 @@ func (h *Home) Read(name string, v any) error {
 	if data[0] != recordVersion {
 		return fmt.Errorf("%s has version %d, and this program reads version %d", path, data[0], recordVersion)
 	}
-	if err := cbor.Unmarshal(data[1:end], v); err != nil {
+	if err := recordDecoder.Unmarshal(data[1:end], v); err != nil {
 		return fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
 	}
 	return nil
