@@ -6,7 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/store"
@@ -355,6 +357,32 @@ func TestGuestComputesButCannotSubmit(t *testing.T) {
 		t.Errorf("a guest's run gives %v", err)
 	}
 	wantTruth(t, r, must(s.founder.Run(bounded(t), r))(t))
+}
+
+func TestGuestWithWorkOfItsOwnFollowsAJob(t *testing.T) {
+	t.Parallel()
+	held := newGate(50_000)
+	s := newSwarm(t, held.config(1))
+	home := s.admit(member.Terms{Role: member.Guest})
+	must(open(t, Config{Home: home, Threads: 1, Local: true}).Run(bounded(t), request(randomWalk, 100)))(t)
+	r, checkpoint, led := halfDone(bounded(t), t, s.founder)
+
+	var checkpoints atomic.Int64
+	guest, began := s.start(Config{Home: home}), time.Now()
+	following := inBackground(t, func() (*Result, error) {
+		return guest.Resume(bounded(t), checkpoint.Job, Request{Options: Options{Events: func(e Event) {
+			if _, ok := e.(Checkpoint); ok {
+				checkpoints.Add(1)
+			}
+		}}})
+	})
+	eventually(t, "the guest has three checkpoints", func() bool { return checkpoints.Load() >= 3 })
+	if took := time.Since(began); took < time.Second {
+		t.Errorf("they came in %v, so the lead keeps dropping it", took)
+	}
+	close(held.opened)
+	wantTruth(t, r, led())
+	wantTruth(t, r, following())
 }
 
 func TestLeadThatWakesAfterTheEndCollectsTheResult(t *testing.T) {

@@ -72,7 +72,7 @@ func (r *run) follow(ctx context.Context, lead *leadStream) (_ store.State, hand
 	if r.awaited {
 		defer r.Help(r.Submission)()
 	}
-	if r.trusted != nil && r.trusted.Samples > 0 {
+	if r.trusted != nil && r.trusted.Samples > 0 && r.Self.Member().Role.CanSubmit() {
 		lead.send(r.trusted, protocol.Saved{})
 	}
 	var err error

@@ -284,7 +284,7 @@ func (s *Service) serveWatch(_ context.Context, from mesh.Peer, conn *protocol.C
 		conn.End(&protocol.Bye{Reason: protocol.Absent})
 	} else if err := f.run.Submission.Allows(from); err != nil {
 		conn.End(protocol.Refusal(err))
-	} else if one := (&follower{s.newFeed(conn), from, follow.Holder}); f.add(one, false) {
+	} else if one := (&follower{s.newFeed(conn), from, follow.Holder && from.Member.Role.CanSubmit()}); f.add(one, false) {
 		f.listen(one)
 	}
 }
