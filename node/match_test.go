@@ -2,12 +2,15 @@ package node
 
 import (
 	"context"
+	"io"
 	"strings"
 	"testing"
 
 	"github.com/ipfs/go-cid"
 
+	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/dagcbor"
+	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/protocol"
@@ -46,6 +49,32 @@ func TestModelGoesOnlyToNodesThatTheJobAllows(t *testing.T) {
 			t.Error("a node that the job does not allow can fetch it")
 		}
 	}
+}
+
+func TestSubmittingAnothersCIDDoesNotOpenTheJob(t *testing.T) {
+	t.Parallel()
+	held, r := newGate(50_000), request(randomWalk, 100_000)
+	s := newSwarm(t, Config{})
+	config := held.config(1)
+	config.Home = s.admit(member.Terms{Organisation: "physics"})
+	lead, other := s.start(config), s.start(Config{})
+	ctx, interrupt := context.WithCancel(bounded(t))
+	r.Orgs, r.Events = []string{"physics"}, func(Event) { interrupt() }
+	stopped := must(lead.Run(ctx, r))(t)
+
+	bait := must(other.leads.Board.Submit(stopped.book.Job, job.Terms{}))(t)
+	defer other.leads.Board.Post(bait, "", 1, func() board.Progress { return board.Progress{} })()
+	eventually(t, "the offer is heard", func() bool { return len(lead.leads.Board.Leads(bait)) > 0 })
+	var events log
+	resumed := inBackground(t, func() (*Result, error) {
+		return lead.Resume(bounded(t), stopped.Job, Request{Options: Options{Events: events.add}})
+	})
+	await[Checkpoint](t, &events, nil)
+	if _, err := other.Export(bounded(t), stopped.Job, io.Discard); err == nil {
+		t.Error("a member of another organisation got the model")
+	}
+	close(held.opened)
+	wantTruth(t, r, resumed())
 }
 
 func TestOwnerDeclinesJobs(t *testing.T) {

@@ -54,12 +54,21 @@ func (s *Service) Find(ctx context.Context, id cid.Cid, exact bool) (*Found, err
 	}
 	found.running = found.running && !s.Board.Ended(found.submission)
 	for _, offer := range s.Board.Offers() {
-		if offer.Submission.Job.Cid == found.Job.ID && offer.Pool == "" {
+		if offer.Pool == "" && found.mayRunUnder(offer.Submission, theirs.submission) {
 			found.submission, found.running, found.led = offer.Submission, true, true
 			break
 		}
 	}
 	return found, nil
+}
+
+// mayRunUnder reports whether the job may go on under a submission that is on the board. Every member
+// sees a job's CID and can submit that. So a job that is not for all goes on only under a submission
+// that this home knows, or that came with the job's blocks.
+func (f *Found) mayRunUnder(offered, recalled *board.Submission) bool {
+	isOffered := func(s *board.Submission) bool { return s != nil && s.ID == offered.ID }
+	forAll := len(f.Terms.Orgs) == 0 && f.Terms.Require == "" && f.Job.DataBytes() == f.Job.CodeBytes()
+	return offered.Job.Cid == f.Job.ID && (forAll || isOffered(f.submission) || isOffered(recalled))
 }
 
 func explain(id cid.Cid, err error, where string) error {
