@@ -5,15 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"time"
 
-	"github.com/montemesh/montemesh/internal/compute"
 	"github.com/montemesh/montemesh/internal/estimate"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/lead"
-	"github.com/montemesh/montemesh/internal/store"
-	"github.com/montemesh/montemesh/internal/tally"
 )
 
 // Statistics is what a request asks for beyond each output's mean and spread.
@@ -88,53 +84,4 @@ func (n *Node) runFor(ctx context.Context, j job.Job, options Options, found *le
 		result.Status, result.Requested, result.Further = OutOfTime, first.Requested, first.book.Job.Samples
 	}
 	return result, nil
-}
-
-// addRows gives a result its rows and their warnings, and notes whether it is as precise as its job asks.
-func (r *Result) addRows(points []compute.Point) {
-	j, ended := r.book.Job, r.Status == Finished
-	byPoint := make([][]string, len(points))
-	for series, p := range points {
-		point := estimate.Point{Params: p.Params, Outputs: p.Outputs, Tallied: j.Series[series].Tallied, Tally: r.book.Tally(series)}
-		rows, warnings := estimate.Rows(j.Report, point)
-		if missed := shortfalls(j.Stop, point); ended && len(missed) > 0 {
-			r.Status, r.Further, warnings = Imprecise, 4*j.Samples, append(missed, warnings...)
-		}
-		if j.SkipErrors && rows[0].Skipped > 0 {
-			warnings = append(warnings, "the samples that failed are left out as skipped, so the figures hold only for those that do not fail")
-		}
-		r.Results, byPoint[series] = append(r.Results, rows...), warnings
-	}
-	r.Warnings = append(r.Warnings, warnings(points, byPoint)...)
-}
-
-// shortfalls says which outputs of a point are not as precise as the job asks.
-func shortfalls(stop job.Stop, point estimate.Point) (texts []string) {
-	if len(stop.Targets) == 0 {
-		return nil
-	}
-	for output, s := range point.Summaries() {
-		if target, missed := store.Missed(stop, output, s); missed {
-			texts = append(texts, shortfall(point.Outputs[output], target, s))
-		}
-	}
-	return texts
-}
-
-func shortfall(output string, target job.Target, s tally.Summary) string {
-	text := fmt.Sprintf("%s: the precision was not reached in %d samples", output, s.N+s.Skipped)
-	half, unit := s.HalfWidth(), ""
-	if target.Relative {
-		half, target.HalfWidth, unit = 100*half/math.Abs(s.Mean), 100*target.HalfWidth, "% of the mean"
-	}
-	switch ratio := half / target.HalfWidth; {
-	case s.Doubt != "":
-		text += ", since its error bar is in doubt"
-	case target.Relative && half >= 100:
-		text += ", and the mean may be 0: ask for a half-width without %"
-	case ratio > 1:
-		text += fmt.Sprintf(": the half-width is %.3g%s, and %.3g would take about %.2g samples",
-			half, unit, target.HalfWidth, ratio*ratio*float64(s.N+s.Skipped))
-	}
-	return text
 }
