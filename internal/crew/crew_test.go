@@ -15,6 +15,7 @@ import (
 	"github.com/montemesh/montemesh/internal/sched"
 	"github.com/montemesh/montemesh/internal/sim"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/internal/tally"
 	"github.com/montemesh/montemesh/protocol"
 )
 
@@ -123,6 +124,33 @@ func TestAFinishedBookStandsStill(t *testing.T) {
 			t.Errorf("the receipt would have %d of %d samples", book.Ledger.Samples(), samples)
 		}
 	})
+}
+
+func TestAFalseCheckpointDoesNotMoveTheStop(t *testing.T) {
+	newHost, task := setUp(t)
+	j := task.Program.Job.Job
+	j.Samples, j.Stop = 1<<20, job.Stop{Stepwise: true, Targets: []job.Target{{End: 1, HalfWidth: 0.0055}}}
+	named, err := j.Name()
+	check(t, err)
+	task.Terms.Packets = 0
+	task.Program, err = compute.NewProgram(named, sim.Site{})
+	check(t, err)
+	finish := func(foreign *Foreign) uint64 {
+		book := store.NewBook(named)
+		c := newHost(1).Lead(task, book, foreign)
+		<-c.Done()
+		c.Dismiss(protocol.Finished)
+		book.Trim()
+		return book.Ledger.Samples()
+	}
+
+	forged, values := store.NewBook(named), tally.NewAccumulator(1)
+	values.Add(0, make([]float64, j.Samples))
+	_, err = forged.Ledger.Add(ledger.Part{Range: forged.Range(0), Tally: values.Take()}.By("liar"))
+	check(t, err)
+	if got, want := finish(&Foreign{Snapshot: forged.Snapshot(true), From: "liar"}), finish(nil); got != want {
+		t.Errorf("the job stops at %d samples, and without the liar at %d", got, want)
+	}
 }
 
 // Whatever a lead asks of a relay, the relay reports only true tallies of samples in the job.

@@ -28,6 +28,8 @@ type Config struct {
 	MaxPackets uint64
 	// AutoPackets offers only as many of the MaxPackets as the completion rate calls for.
 	AutoPackets bool
+	// Rung, if set, returns the first place above a sample that no packet may cross.
+	Rung func(sample uint64) uint64
 	// FanIn is how many remote workers are served directly; see Place.
 	FanIn int
 	// Audit is the share of remote workers' samples that is replayed. Unless it is 0, a Local

@@ -102,6 +102,9 @@ func (s *Scheduler) ceiling() uint64 {
 // give assigns the lowest free samples. share is 1/(F×P) of all that are free.
 func (s *Scheduler) give(w *worker, share float64) {
 	r := s.work.free[0].Intersect(ledger.Range{End: s.ceiling()})
+	if s.config.Rung != nil {
+		r.End = min(r.End, s.config.Rung(r.First))
+	}
 	if s.config.Packets > 0 {
 		r = r.Intersect(s.config.packetOf(r.First))
 	} else {

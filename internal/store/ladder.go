@@ -28,6 +28,12 @@ func (b *Book) Goal(series int, from uint64) uint64 {
 	return rung
 }
 
+// NextRung returns the position of the first rung above one of the job's positions.
+func (b *Book) NextRung(position uint64) uint64 {
+	series, sample := b.Job.Locate(position)
+	return b.Prefix(series, b.Job.Rung(sample)).End
+}
+
 func (b *Book) stopsAt(series int, rung uint64) bool {
 	if len(b.Job.Stop.Targets) == 0 {
 		return false
