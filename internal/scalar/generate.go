@@ -42,8 +42,7 @@ type generator struct {
 	*schedule
 	target    target
 	out       *Program
-	registers map[*ir.Value]jit.Reg
-	words     map[*ir.Value]int // of the state, for the values without a register
+	homes     map[*ir.Value]*home
 	constants map[uint64]int
 	bitsAt    map[jit.Operand]uint64 // the inverse of constants
 	starts    []int                  // in the code, by block index
@@ -54,11 +53,11 @@ type generator struct {
 func generate(p *ir.Program, key *rngstreams.Key, attach newTarget) (*Program, error) {
 	g := &generator{
 		schedule: newSchedule(p), out: &Program{key: key, initial: make([]uint64, firstFreeWord)},
-		words: map[*ir.Value]int{}, constants: map[uint64]int{}, bitsAt: map[jit.Operand]uint64{}, starts: make([]int, len(p.Blocks)),
+		constants: map[uint64]int{}, bitsAt: map[jit.Operand]uint64{}, starts: make([]int, len(p.Blocks)),
 	}
 	g.Assembler, g.target = attach(g)
 	general, float := g.target.allocatable()
-	g.registers = allocate(g.schedule, general, float)
+	g.homes = allocate(g.schedule, general, float)
 	g.Set(fuelReg, fuel)
 	g.findMemory()
 	for _, block := range p.Blocks {
@@ -99,18 +98,18 @@ func (g *generator) constant(bits uint64) jit.Operand {
 // place returns where v is kept.
 func (g *generator) place(v *ir.Value) jit.Operand {
 	v = origin(v)
-	if register, ok := g.registers[v]; ok {
-		return jit.R(register)
-	}
+	h := g.homes[v]
 	switch {
 	case v.IsConst():
 		return g.constant(v.Bits)
 	case v.Op == ir.Param && v.Block == nil:
 		return state(sampleWord)
-	case g.words[v] == 0:
-		g.words[v] = g.newWord(0)
+	case h.inRegister:
+		return jit.R(h.register)
+	case h.word == 0:
+		h.word = g.newWord(0)
 	}
-	return state(g.words[v])
+	return state(h.word)
 }
 
 // move copies a value of type t. It may spoil otherIntTemp if both places are in memory.
