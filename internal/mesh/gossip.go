@@ -2,7 +2,6 @@ package mesh
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -69,7 +68,7 @@ type Topic struct {
 }
 
 // Subscribe calls handler with each message that others publish on a topic, one
-// at a time. A Mesh has at most one subscription to a topic at a time.
+// at a time, until the Mesh closes. A Mesh has at most one subscription to a topic.
 func (m *Mesh) Subscribe(name string, handler func(Message)) (*Topic, error) {
 	var handling sync.Mutex
 	t := &Topic{mesh: m, handle: func(message Message) {
@@ -151,13 +150,4 @@ func (t *Topic) publish(ctx context.Context, r rumour) error {
 		return err
 	}
 	return t.topic.Publish(ctx, raw)
-}
-
-// Close ends the subscription.
-func (t *Topic) Close() error {
-	if t.mesh.ctx.Err() != nil {
-		return nil
-	}
-	t.messages.Cancel()
-	return errors.Join(t.mesh.gossip.UnregisterTopicValidator(t.topic.String()), t.topic.Close())
 }
