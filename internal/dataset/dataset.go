@@ -18,7 +18,7 @@ import (
 // Limits of a set.
 const (
 	MaxColumns = 10_000
-	MaxLabels  = 200 // different texts in a column
+	MaxLabels  = 2000 // different texts in a column
 	MaxAxes    = 8
 	// NumberedRows is how many of the first rows have their line in the file noted.
 	NumberedRows = 1000

@@ -83,7 +83,8 @@ type Error struct {
 
 // BeyondCompiler reports whether CPython may well run what the compiler has refused.
 func (e *Error) BeyondCompiler() bool {
-	return e.cause != mistaken || strings.Contains(e.Message, "not supported") // as the prelude raises it
+	// These are the prelude's words. CPython would run a model that seeds itself, and give one sample over and over.
+	return (e.cause != mistaken || strings.Contains(e.Message, "not supported")) && !strings.Contains(e.Message, "--seed")
 }
 
 func (e *Error) Error() string {

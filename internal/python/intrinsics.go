@@ -153,9 +153,10 @@ func newIntrinsics() map[string]*intrinsic {
 		"column_named": {"vv", func(_ *lowerer, a []value) value { return a[0].(*openFile).columnNamed(a[1]) }},
 		"read_data":    {"v", func(l *lowerer, a []value) value { return l.readData(a[0]) }},
 
-		"unknown": {"v", func(l *lowerer, a []value) value { return l.unknown(kindNamed(a[0])) }},
-		"trial":   {".", func(l *lowerer, a []value) value { return l.trial(a[0]) }},
-		"type_of": {"v", func(l *lowerer, a []value) value { return l.typeOf(a[0]) }},
+		"unknown":    {"v", func(l *lowerer, a []value) value { return l.unknown(kindNamed(a[0])) }},
+		"trial":      {".", func(l *lowerer, a []value) value { return l.trial(a[0]) }},
+		"if_reached": {".", func(l *lowerer, a []value) value { return l.ifReached(a[0]) }},
+		"type_of":    {"v", func(l *lowerer, a []value) value { return l.typeOf(a[0]) }},
 	}
 }
 
@@ -258,6 +259,13 @@ func (l *lowerer) trial(function value) value {
 		l.pass = outer
 	}
 	return result
+}
+
+// ifReached calls a function that may misuse its values, which is then an error only for a sample that gets there.
+func (l *lowerer) ifReached(function value) value {
+	defer func(vary bool) { l.typesVary = vary }(l.typesVary)
+	l.typesVary = true
+	return l.call(function, positional())
 }
 
 // offset returns start plus the products of the strides and the last as many of the indices.

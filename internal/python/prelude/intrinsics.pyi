@@ -62,6 +62,9 @@ def rarely(condition: object, usual: Any, function: Callable[[Any, Any], Any], a
 def unknown(cls: type) -> Any:
     """A bool, int or float of which nothing is known, for use in a trial."""
 
+def if_reached(function: Callable[[], Any]) -> Any:
+    """Calls a function whose TypeErrors are not found while compiling, but by a sample that gets there."""
+
 def trial(function: Callable[[], Any]) -> Any:
     """Calls the function and undoes all that it did. Its result must be constant; None stands for an exception."""
 

@@ -4,6 +4,7 @@ from intrinsics import (
     as_index,
     as_tuple,
     counted,
+    if_reached,
     is_constant,
     new,
     position,
@@ -36,8 +37,10 @@ class Sequence:
         if not self._is_like(other):
             return NotImplemented
         for i in counted(min(len(self), len(other))):
-            if self[i] != other[i]:
-                return self[i] <= other[i] if if_equal else self[i] < other[i]
+            a, b = self[i], other[i]
+            if a != b:
+                # What follows the time in an event queue need have no order, unless times tie.
+                return if_reached(lambda a=a, b=b: a <= b if if_equal else a < b)
         return len(self) < len(other) + if_equal
 
     def __lt__(self, other: object) -> bool:

@@ -1,6 +1,6 @@
 """Strings, which are always constants."""
 
-from intrinsics import as_text, characters, format_text, lower, upper
+from intrinsics import as_text, characters, format_text, lower, type_name, upper
 
 _BLANKS = " \t\n\r\f\v"
 
@@ -29,7 +29,31 @@ class str:
         raise NotImplementedError("formatting with % is not supported; use an f-string")
 
     def __contains__(self, part: str) -> bool:
-        return any(self[i:].startswith(part) for i in range(len(self) + 1))
+        return self.find(part) >= 0
+
+    def _found_in(self, text: str) -> int:
+        """As a method, this is lowered once for each string that self may be."""
+        for i in range(len(text) + 1):
+            if text[i:].startswith(self):
+                return i
+        return -1
+
+    def find(self, part: str) -> int:
+        if not isinstance(part, str):
+            raise TypeError(f"only a string can be in a string, not a {type_name(part)}")
+        return part._found_in(self)
+
+    def index(self, part: str) -> int:
+        found = self.find(part)
+        if found < 0:
+            raise ValueError("substring not found")
+        return found
+
+    def count(self, part: str) -> int:
+        return part._counted_in(self)
+
+    def _counted_in(self, text: str) -> int:
+        return len(text.split(self)) - 1 if self else len(text) + 1
 
     def join(self, parts: object) -> str:
         text, separator = "", ""

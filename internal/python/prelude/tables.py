@@ -21,6 +21,9 @@ class Texts:
     def __array__(self) -> ndarray:
         raise NotImplementedError(self._remark)
 
+    def _missing_attribute(self, name: str) -> object:
+        raise NotImplementedError(self._remark)
+
     def __len__(self) -> int:
         return len(self._codes)
 

@@ -44,3 +44,5 @@ return total
 ---
 import numpy as np
 return np.zeros((rng.integers(2), 10**10)).sum()  ### MemoryError
+---
+return (rng.integers(3), {"a": 1}) < (rng.integers(3), {"a": 2})  ### '<' not supported between instances of 'dict'

@@ -163,3 +163,16 @@ def a_linked_list(rng):
     while last is not None:
         total, last = total / 2 + last.size, last.parent
     return total
+
+
+class Parcel:
+    def __init__(self, weight):
+        self.weight = weight
+
+
+def events_that_have_no_order(rng):
+    by_time, by_count = [], []
+    for i in range(6):
+        heapq.heappush(by_time, (rng.random(), Parcel(i)))
+        heapq.heappush(by_count, (rng.integers(2), i, {"weight": rng.random()}))
+    return heapq.heappop(by_time)[1].weight, sorted(by_time)[1][1].weight, min(by_count)[2]["weight"]
