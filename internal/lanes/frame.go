@@ -17,12 +17,16 @@ func (f *frame) append(other *frame, slots []int) {
 	f.n += other.n
 }
 
-// The next two take lanes modulo Width, which spares their hot loops the bounds checks.
+// These functions take lanes modulo Width, which spares their hot loops the bounds checks.
 
 // appendChosen copies those slots of some lanes of other.
 func (f *frame) appendChosen(other *frame, chosen []uint16, slots []int) {
+	to := func(slot int) []uint64 { return f.columns.at(slot)[f.n:] }
+	for ; len(slots) >= 2; slots = slots[2:] {
+		gatherTwo(to(slots[0]), to(slots[1]), other.columns.at(slots[0]), other.columns.at(slots[1]), chosen)
+	}
 	for _, slot := range slots {
-		gather(f.columns.at(slot)[f.n:][:len(chosen)], other.columns.at(slot), chosen)
+		gather(to(slot), other.columns.at(slot), chosen)
 	}
 	f.n += len(chosen)
 }
@@ -32,6 +36,14 @@ func gather(to []uint64, from *lanes, chosen []uint16) {
 	to = to[:len(chosen)]
 	for i, lane := range chosen {
 		to[i] = from[lane%Width]
+	}
+}
+
+//go:noinline
+func gatherTwo(toA, toB []uint64, a, b *lanes, chosen []uint16) {
+	toA, toB, _, _ = toA[:len(chosen)], toB[:len(chosen)], a[0], b[0]
+	for i, lane := range chosen {
+		toA[i], toB[i] = a[lane%Width], b[lane%Width]
 	}
 }
 
