@@ -18,7 +18,7 @@ type pace struct {
 }
 
 const (
-	// The engine that seems slower gets this fraction of the time, to show otherwise.
+	// An engine that seems a little slower gets this fraction of the time, to show otherwise.
 	trialShare = 32
 	// trialSamples is how many samples at the end of a wide range try the scalar engine.
 	trialSamples = 8
@@ -35,12 +35,17 @@ func (p *pace) record(start time.Time, samples uint64) {
 	p.spent, p.perSample, p.longest = p.spent+took, perSample, max(p.longest, samples)
 }
 
+// isDueATrial gives an engine the less time, the further it is behind its rival.
+func (p *pace) isDueATrial(rival *pace) bool {
+	return float64(p.spent)*max(p.perSample, rival.perSample)*trialShare <= float64(rival.spent)*rival.perSample
+}
+
 func (r *runner) runFaster(ctx context.Context, first, end uint64) error {
 	wide, narrow := &r.race.wide, &r.race.narrow
 	untried := wide.longest < Width/2 && end-first >= 4*wide.longest // lanes have yet to be filled
-	if untried || wide.perSample <= narrow.perSample || narrow.spent == 0 || wide.spent < narrow.spent/trialShare {
+	if untried || wide.perSample <= narrow.perSample || narrow.spent == 0 || wide.isDueATrial(narrow) {
 		cut := end
-		if narrow.spent <= wide.spent/trialShare {
+		if narrow.isDueATrial(wide) {
 			cut -= trialSamples
 		}
 		if err := r.runWide(ctx, first, cut); err != nil || cut == end {
