@@ -1,6 +1,7 @@
 """Arrays of draws, and draws from arrays."""
 
 import generator
+import np_kinds
 from intrinsics import counted, draw_uniform, fabs, indices, is_constant, proven, select, trial, type_name
 from np_array import (
     applied,
@@ -50,7 +51,13 @@ def shuffle(x: object, axis: int = 0) -> None:
     _shuffle_front(items, max(len(items) - 1, 0))
 
 
-def permutation(x: object, axis: int = 0) -> ndarray:
+def _holds_strings(a: object) -> bool:
+    return not isinstance(a, ndarray) and is_sequence(a) and bool(trial(lambda: type_name(a[0]) == "str"))
+
+
+def permutation(x: object, axis: int = 0) -> object:
+    if _holds_strings(x):
+        return np_kinds.asarray(x)[permutation(len(x), axis)]
     items = array(x) if is_sequence(x) else arange(x)
     shuffle(items, axis)
     return items
@@ -127,8 +134,8 @@ def choice(
 ) -> object:
     if not is_sequence(a):
         return _positions(a, size, replace, p)
-    if size is None and trial(lambda: type_name(a[0]) == "str"):
-        return a[_positions(len(a), None, replace, p)]
+    if _holds_strings(a):
+        return (a if size is None else np_kinds.asarray(a))[_positions(len(a), size, replace, p)]
     a = asarray(a)
     axis = as_axis(axis, a.ndim)
     if a.ndim == 1 and size is not None and p is None and replace:

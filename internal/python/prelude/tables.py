@@ -27,19 +27,23 @@ class Texts:
     def __len__(self) -> int:
         return len(self._codes)
 
-    def __getitem__(self, key: object) -> object:
-        codes = self._codes[key]
+    def _of(self, codes: object) -> object:
         return new(Texts, codes, self._labels, self._remark) if isinstance(codes, ndarray) else self._labels[codes]
 
-    def __iter__(self) -> object:
-        return (self._labels[code] for code in self._codes)
+    def __getitem__(self, key: object) -> object:
+        return self._of(self._codes[key])
 
-    def __eq__(self, label: str) -> ndarray:
+    def __iter__(self) -> object:
+        return (self._of(codes) for codes in self._codes)
+
+    def __eq__(self, label: object) -> ndarray:
+        if isinstance(label, Texts) and label._labels == self._labels:
+            return self._codes == label._codes
         if not isinstance(label, str):
             raise NotImplementedError(self._remark)
         return self._codes == (self._labels.index(label) if label in self._labels else -1)
 
-    def __ne__(self, label: str) -> ndarray:
+    def __ne__(self, label: object) -> ndarray:
         return ~(self == label)
 
 

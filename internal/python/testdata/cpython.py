@@ -53,6 +53,19 @@ class Replay:
         drawn = self.many(lambda a, b: int(a) + (int(b - a) * self.bits() >> 64), size, low, high)
         return drawn if size is None else drawn.astype(int)
 
+    def choice(self, a, size=None, p=None):
+        ONLY_CHECKS.choice(a, size, p=p)
+        if p is None:
+            return np.asarray(a)[self.integers(len(a), size=size)]
+        return np.asarray(a)[np.searchsorted(np.cumsum(p), self.random(size), "right")]
+
+    def permutation(self, x):
+        x = np.array(x)
+        for i in range(len(x) - 1):
+            j = self.integers(i, len(x))
+            x[[i, j]] = x[[j, i]]
+        return x
+
 
 def flatten(name, result):
     if isinstance(result, dict):
