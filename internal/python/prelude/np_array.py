@@ -263,13 +263,23 @@ def as_dtype(dtype: object) -> type:
     for cls, names in ((float, ("float", "float64")), (int, ("int", "int64")), (bool, ("bool",))):
         if dtype is cls or dtype in names:
             return cls
-    raise NotImplementedError("an array's dtype must be float, int or bool")
+    raise NotImplementedError("an array's dtype must be float, int or bool; use int or float for a narrower one")
 
 
 def as_axis(axis: int, ndim: int) -> int:
     if not proven(-ndim <= as_index(axis) < ndim):
         raise TypeError(f"axis must be one constant int from {-ndim} to {ndim - 1}")
     return axis % ndim
+
+
+def as_axes(axes: object, ndim: int) -> tuple:
+    """Takes an axis, a tuple of them, or None for all."""
+    found = ()
+    for axis in tuple(range(ndim)) if axes is None else axes if isinstance(axes, tuple) else (axes,):
+        if as_axis(axis, ndim) in found:
+            raise ValueError("duplicate value in 'axis'")
+        found += (as_axis(axis, ndim),)
+    return found
 
 
 def row_major(shape: tuple) -> tuple:

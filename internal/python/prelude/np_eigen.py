@@ -1,41 +1,14 @@
-"""Eigenvalues of small matrices."""
+"""Eigenvalues of small matrices that need not be symmetric."""
 
 from complexes import as_array
-from intrinsics import counted, divide, fabs, select, sqrt
-from np_array import ndarray, tabulate
-from np_creation import eye, tril
-from np_solvers import rotate, square
+from intrinsics import counted, fabs, select, sqrt
+from np_array import tabulate
+from np_creation import eye
+from np_solvers import square
 from np_ufuncs import sqrt as any_sqrt
 
 _EPSILON = 2.0**-52
-_MAX_SWEEPS = 60
-
-
-def eigh(a: object) -> tuple[ndarray, ndarray]:
-    """Jacobi's method, on the lower triangle."""
-    a = square(a)
-    a = tril(a) + tril(a, -1).T
-    vectors, negligible = eye(len(a)), _EPSILON**2 * sqrt((a * a).sum())
-    for _ in counted(_MAX_SWEEPS):
-        settled = True
-        for i in counted(len(a)):
-            for j in counted(i):
-                done = fabs(a[i, j]) <= max(_EPSILON * sqrt(fabs(a[i, i] * a[j, j])), negligible)
-                zeta = divide(a[j, j] - a[i, i], 2 * a[i, j])
-                tangent = select(done, 0.0, divide(select(zeta < 0, -1.0, 1.0), fabs(zeta) + sqrt(1 + zeta * zeta)))
-                cosine = divide(1.0, sqrt(1 + tangent * tangent))
-                for m in (a, a.T, vectors):
-                    rotate(m._part((i,)), m._part((j,)), cosine, cosine * tangent)
-                a[i, j] = a[j, i] = 0.0
-                settled &= done
-        if settled:
-            order = a.diagonal().argsort()
-            return a.diagonal()[order], vectors[order].T
-    raise LinAlgError("Eigenvalues did not converge")  # noqa: F821
-
-
-def eigvalsh(a: object) -> ndarray:
-    return eigh(a)[0]
+_MAX_STEPS = 300
 
 
 def _turn(a: object, b: object, cosine: complex, sine: complex) -> None:
@@ -74,7 +47,7 @@ def eigvals(a: object) -> object:
     while n > 1:
         if abs(a[n - 1, : n - 1]).sum() <= 2 * n * _EPSILON * scale:
             n, attempt = n - 1, 0
-        elif attempt < 5 * _MAX_SWEEPS:
+        elif attempt < _MAX_STEPS:
             _qr_step(a[:n, :n], _shift(a[:n, :n], attempt))
             attempt += 1
         else:

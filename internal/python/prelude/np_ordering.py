@@ -17,10 +17,21 @@ from intrinsics import (
     within,
     wrapping_add,
 )
-from np_array import as_length, asarray, elementwise, flat, is_sequence, ndarray, tabulate, uninitialised, unwrap
+from np_array import (
+    as_axes,
+    as_length,
+    asarray,
+    elementwise,
+    flat,
+    is_sequence,
+    ndarray,
+    tabulate,
+    uninitialised,
+    unwrap,
+)
 from np_creation import arange, linspace, zeros
 from np_reductions import along
-from np_shaping import moveaxis, ravel
+from np_shaping import axes_last, moveaxis, ravel
 from sorting import first_not, merge_exchange, merge_sort, partition
 
 # Up to these lengths, a network is the quickest way to sort, and sorting the quickest way to select.
@@ -100,6 +111,25 @@ def argsort(a: object, axis: int | None = -1, kind: str | None = None) -> ndarra
     return _by_lines(_order, a, axis, int)
 
 
+def _partitioner(arrange: object) -> object:
+    """NumPy leaves the order on each side of kth open, so a sorted array will do."""
+
+    def partitioned(a: object, kth: object, axis: int | None = -1) -> ndarray:
+        result = arrange(a, axis)
+        n, kth = result.shape[axis or 0], asarray(kth)
+        if kth.dtype is not int:
+            raise TypeError("Partition index must be integer")
+        if kth.min() < -n or kth.max() >= n:
+            raise ValueError("kth is out of bounds")
+        return result
+
+    return partitioned
+
+
+partitioned = _partitioner(sort)
+argpartition = _partitioner(argsort)
+
+
 def _neighbours(line: ndarray, rank: int) -> tuple[float, float]:
     """Returns the items of a rank and of the next, if there is one. Both are NaN if there is any NaN."""
     n = line.size
@@ -161,23 +191,24 @@ def _quantile(line: ndarray, q: float) -> float:
     return select(t < 0.5, low + (high - low) * t, high - (high - low) * (1 - t))
 
 
-def median(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
+def median(a: object, axis: object = None, *, keepdims: bool = False) -> object:
     return along(_median, a, axis, keepdims)
 
 
-def quantile(a: object, q: object, axis: int | None = None, *, method: str = "linear") -> object:
+def quantile(a: object, q: object, axis: object = None, *, method: str = "linear") -> object:
     if method != "linear":
         raise NotImplementedError("quantiles support only method='linear'")
     a, q = asarray(a), asarray(q)
-    lines = ravel(a) if axis is None else moveaxis(a, axis, -1)
+    axes = (0,) if axis is None else as_axes(axis, a.ndim)
+    lines = ravel(a) if axis is None else axes_last(a, axes)
 
     def item(index: tuple) -> float:
         return _quantile(lines._part(index[q.ndim :]), q._get(index[: q.ndim]))
 
-    return unwrap(tabulate(q.shape + lines.shape[:-1], item, float))
+    return unwrap(tabulate(q.shape + lines.shape[: lines.ndim - len(axes)], item, float))
 
 
-def percentile(a: object, q: object, axis: int | None = None, *, method: str = "linear") -> object:
+def percentile(a: object, q: object, axis: object = None, *, method: str = "linear") -> object:
     return quantile(a, asarray(q) / 100, axis, method=method)
 
 
@@ -244,15 +275,18 @@ def interp(x: object, xp: object, fp: object, left: float | None = None, right: 
     return elementwise(at, x)
 
 
-def unique(ar: object, *, return_counts: bool = False) -> object:
+def unique(ar: object, return_index: bool = False, return_inverse: bool = False, return_counts: bool = False) -> object:
     items = _sorted(asarray(ar))
     is_new = tabulate(items.shape, lambda i: (i[0] == 0) | _less(items._get((max(i[0] - 1, 0),)), items._get(i)), bool)
     (starts,) = is_new.nonzero()
-    if not return_counts:
-        return items[starts]
-    n = len(starts)
-    counts = tabulate((n,), lambda i: (starts[i[0] + 1] if i[0] + 1 < n else len(items)) - starts._get(i), int)
-    return items[starts], counts
+    found, n = (items[starts],), len(starts)
+    if return_index:
+        found += (_order(ravel(ar))[starts],)
+    if return_inverse:
+        found += (searchsorted(found[0], ar),)
+    if return_counts:
+        found += (tabulate((n,), lambda i: (starts[i[0] + 1] if i[0] + 1 < n else len(items)) - starts._get(i), int),)
+    return found if len(found) > 1 else found[0]
 
 
 def isin(element: object, test_elements: object) -> object:

@@ -6,7 +6,7 @@ import numpy_linalg as linalg
 from intrinsics import counted, fma, has_method, type_of
 from np_array import asarray, elementwise, ndarray, tabulate, unwrap, widest_dtype
 from np_creation import vander
-from np_shaping import atleast_2d, ravel, vstack
+from np_shaping import atleast_2d, ravel, transpose, vstack
 
 
 def inner_product(a: ndarray, b: ndarray) -> float:
@@ -44,6 +44,20 @@ def dot(a: object, b: object) -> object:
     return matmul(a, b) if a.ndim and b.ndim else a * b
 
 
+def inner(a: object, b: object) -> object:
+    a, b = asarray(a), asarray(b)
+    return dot(a, b.T if a.ndim else b)
+
+
+def kron(a: object, b: object) -> ndarray:
+    a, b = asarray(a), asarray(b)
+    ndim, axes, shape = max(a.ndim, b.ndim), (), ()
+    a, b = a.reshape((1,) * (ndim - a.ndim) + a.shape), b.reshape((1,) * (ndim - b.ndim) + b.shape)
+    for axis in tuple(range(ndim)):
+        axes, shape = axes + (axis, ndim + axis), shape + (a.shape[axis] * b.shape[axis],)
+    return transpose(ufuncs.multiply.outer(a, b), axes).reshape(shape)
+
+
 def outer(a: object, b: object) -> ndarray:
     return ufuncs.multiply.outer(ravel(a), ravel(b))
 
@@ -79,8 +93,12 @@ def corrcoef(x: object, y: object = None, rowvar: bool = True) -> object:
     return unwrap((covariances / spreads[:, None] / spreads).clip(-1.0, 1.0).squeeze())
 
 
-def polyfit(x: object, y: object, deg: int) -> ndarray:
+def polyfit(x: object, y: object, deg: int, *, w: object = None) -> ndarray:
     powers = vander(asarray(x, float), deg + 1)
+    if w is not None:
+        if asarray(w).shape != powers.shape[:1]:
+            raise TypeError("expected w and y to have the same length")
+        powers, y = powers * asarray(w)[:, None], (asarray(y).T * asarray(w)).T
     scales = linalg.norm(powers, axis=0)
     return (linalg.lstsq(powers / scales, y, len(powers) * 2.0**-52)[0].T / scales).T
 

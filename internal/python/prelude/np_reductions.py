@@ -4,26 +4,30 @@ import builtins
 
 import np_ufuncs as ufuncs
 from intrinsics import counted, divide, indices, select, sqrt, trial, type_of, unknown, wrapping_add
-from np_array import as_axis, as_dtype, asarray, flat, like, ndarray, tabulate, uninitialised, unwrap
-from np_shaping import moveaxis
+from np_array import as_axes, as_axis, as_dtype, asarray, flat, like, ndarray, tabulate, uninitialised, unwrap
+from np_shaping import axes_last, expand_dims, moveaxis
 
 
-def along(statistic: object, a: object, axis: int | None, keepdims: bool) -> object:
-    """Applies a function of an array to a, or to each line of it along an axis."""
+def along(statistic: object, a: object, axis: object, keepdims: bool) -> object:
+    """Applies a function of an array to a, or to each part of it along an axis or a tuple of axes."""
     a = asarray(a)
     if axis is None:
         return asarray(statistic(a)).reshape((1,) * a.ndim) if keepdims else statistic(a)
-    axis = as_axis(axis, a.ndim)
-    lines = moveaxis(a, axis, -1)
-    result = tabulate(lines.shape[:-1], lambda index: statistic(lines._part(index)))
-    return result.reshape(a.shape[:axis] + (1,) + a.shape[axis + 1 :]) if keepdims else unwrap(result)
+    axes = as_axes(axis, a.ndim) if isinstance(axis, tuple) else (as_axis(axis, a.ndim),)
+    parts = axes_last(a, axes) if isinstance(axis, tuple) else moveaxis(a, axis, -1)
+    result = tabulate(parts.shape[: a.ndim - len(axes)], lambda index: statistic(parts._part(index)))
+    if not keepdims:
+        return unwrap(result)
+    for one in tuple(range(a.ndim)):
+        result = expand_dims(result, one) if one in axes else result
+    return result
 
 
 def _step_type(step: object, dtype: type) -> type:
     return trial(lambda: type_of(step(unknown(dtype), unknown(dtype))))
 
 
-def fold(step: object, identity: object, a: object, axis: int | None, keepdims: bool) -> object:
+def fold(step: object, identity: object, a: object, axis: object, keepdims: bool) -> object:
     def folded(line: ndarray) -> float:
         if identity is not None:
             result = _step_type(step, line.dtype)(identity)
@@ -61,11 +65,11 @@ def _as(a: object, dtype: type | None) -> ndarray:
     return asarray(a) if dtype is None else asarray(a, as_dtype(dtype))
 
 
-def sum(a: object, axis: int | None = None, dtype: type | None = None, *, keepdims: bool = False) -> object:
+def sum(a: object, axis: object = None, dtype: type | None = None, *, keepdims: bool = False) -> object:
     return fold(lambda x, y: x + y, 0, _as(a, dtype), axis, keepdims)
 
 
-def prod(a: object, axis: int | None = None, dtype: type | None = None, *, keepdims: bool = False) -> object:
+def prod(a: object, axis: object = None, dtype: type | None = None, *, keepdims: bool = False) -> object:
     return fold(lambda x, y: x * y, 1, _as(a, dtype), axis, keepdims)
 
 
@@ -77,19 +81,19 @@ def cumprod(a: object, axis: int | None = None, dtype: type | None = None) -> nd
     return like(scan(lambda x, y: x * y, _as(a, dtype), axis), a)
 
 
-def all(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
+def all(a: object, axis: object = None, *, keepdims: bool = False) -> object:
     return fold(lambda x, y: bool(x) & bool(y), True, a, axis, keepdims)
 
 
-def any(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
+def any(a: object, axis: object = None, *, keepdims: bool = False) -> object:
     return fold(lambda x, y: bool(x) | bool(y), False, a, axis, keepdims)
 
 
-def count_nonzero(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
+def count_nonzero(a: object, axis: object = None, *, keepdims: bool = False) -> object:
     return fold(lambda count, x: int(count) + bool(x), 0, a, axis, keepdims)
 
 
-def _extreme(step: object, a: object, axis: int | None, keepdims: bool, initial: float | None) -> object:
+def _extreme(step: object, a: object, axis: object, keepdims: bool, initial: float | None) -> object:
     if initial is not None:
         return fold(step, initial, a, axis, keepdims)
 
@@ -97,15 +101,15 @@ def _extreme(step: object, a: object, axis: int | None, keepdims: bool, initial:
     return along(lambda line: fold(step, _first(line), line, None, False), a, axis, keepdims)
 
 
-def max(a: object, axis: int | None = None, *, keepdims: bool = False, initial: float | None = None) -> object:
+def max(a: object, axis: object = None, *, keepdims: bool = False, initial: float | None = None) -> object:
     return _extreme(ufuncs.maximum._kernel, a, axis, keepdims, initial)
 
 
-def min(a: object, axis: int | None = None, *, keepdims: bool = False, initial: float | None = None) -> object:
+def min(a: object, axis: object = None, *, keepdims: bool = False, initial: float | None = None) -> object:
     return _extreme(ufuncs.minimum._kernel, a, axis, keepdims, initial)
 
 
-def ptp(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
+def ptp(a: object, axis: object = None, *, keepdims: bool = False) -> object:
     return max(a, axis, keepdims=keepdims) - min(a, axis, keepdims=keepdims)
 
 
@@ -117,12 +121,18 @@ def _first_best(line: ndarray, beats: object) -> int:
     return found
 
 
+def _position(beats: object, a: object, axis: int | None, keepdims: bool) -> object:
+    if isinstance(axis, tuple):
+        raise TypeError("argmax and argmin take one axis")
+    return along(lambda line: _first_best(line, beats), a, axis, keepdims)
+
+
 def argmax(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
-    return along(lambda line: _first_best(line, lambda x, best: x > best), a, axis, keepdims)
+    return _position(lambda x, best: x > best, a, axis, keepdims)
 
 
 def argmin(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
-    return along(lambda line: _first_best(line, lambda x, best: x < best), a, axis, keepdims)
+    return _position(lambda x, best: x < best, a, axis, keepdims)
 
 
 def _mean(line: ndarray) -> float:
@@ -139,24 +149,16 @@ def _variance(line: ndarray, ddof: float) -> float:
     return divide(total, builtins.max(line.size - ddof, 0))
 
 
-def mean(a: object, axis: int | None = None, *, keepdims: bool = False) -> object:
+def mean(a: object, axis: object = None, *, keepdims: bool = False) -> object:
     return along(_mean, a, axis, keepdims)
 
 
-def var(a: object, axis: int | None = None, *, ddof: float = 0, keepdims: bool = False) -> object:
+def var(a: object, axis: object = None, *, ddof: float = 0, keepdims: bool = False) -> object:
     return along(lambda line: _variance(line, ddof), a, axis, keepdims)
 
 
-def std(a: object, axis: int | None = None, *, ddof: float = 0, keepdims: bool = False) -> object:
+def std(a: object, axis: object = None, *, ddof: float = 0, keepdims: bool = False) -> object:
     return along(lambda line: sqrt(_variance(line, ddof)), a, axis, keepdims)
-
-
-def nansum(a: object, axis: int | None = None) -> object:
-    return along(lambda line: sum(line[line == line]), a, axis, False)
-
-
-def nanmean(a: object, axis: int | None = None) -> object:
-    return along(lambda line: _mean(line[line == line]), a, axis, False)
 
 
 def average(a: object, axis: int | None = None, weights: object = None) -> object:

@@ -3,6 +3,7 @@
 import np_creation
 from intrinsics import counted, indices, is_constant, new, proven, select, wrapping_add
 from np_array import (
+    as_axes,
     as_axis,
     as_length,
     as_shape,
@@ -88,6 +89,13 @@ def moveaxis(a: object, source: int, destination: int) -> ndarray:
     return a._view(a._start, moved(a.shape), moved(a._strides))
 
 
+def axes_last(a: ndarray, axes: tuple) -> ndarray:
+    others = ()
+    for axis in tuple(range(a.ndim)):
+        others += () if axis in axes else (axis,)
+    return transpose(a, others + axes)
+
+
 def swapaxes(a: object, axis1: int, axis2: int) -> ndarray:
     a = asarray(a)
     i, j = as_axis(axis1, a.ndim), as_axis(axis2, a.ndim)
@@ -130,9 +138,11 @@ def diagonal(a: object) -> ndarray:
     return a._view(a._start, (min(a.shape),), (sum(a._strides),))
 
 
-def flip(m: object, axis: int | None = None) -> ndarray:
-    m, backward = asarray(m), slice(None, None, -1)
-    return m[(backward,) * m.ndim if axis is None else (slice(None),) * as_axis(axis, m.ndim) + (backward,)]
+def flip(m: object, axis: object = None) -> ndarray:
+    m = asarray(m)
+    for one in as_axes(axis, m.ndim):
+        m = m[(slice(None),) * one + (slice(None, None, -1),)]
+    return m
 
 
 def _each(function: object, arrays: object) -> object:
@@ -201,8 +211,15 @@ def _rearranged(a: ndarray, axis: int, length: int, source: object) -> ndarray:
     return tabulate(shape, lambda index: a._get(_replace(index, axis, source(index[axis]))), a.dtype)
 
 
-def roll(a: object, shift: int, axis: int | None = None) -> ndarray:
+def roll(a: object, shift: object, axis: object = None) -> ndarray:
     a = asarray(a)
+    if isinstance(axis, tuple):
+        shifts = np_creation.full(len(axis), shift)
+        for i in tuple(range(len(axis))):
+            a = roll(a, shifts[i], axis[i])
+        return a
+    if is_sequence(shift):
+        raise NotImplementedError("several shifts need a tuple of axes")
     if axis is None:
         return roll(ravel(a), shift, 0).reshape(a.shape)
     axis = as_axis(axis, a.ndim)

@@ -1,5 +1,6 @@
 """Linear algebra for small matrices. Choices are made by select, so that lanes stay together."""
 
+import np_factors as factors
 import np_ufuncs as ufuncs
 from intrinsics import counted, divide, fabs, fma, select, sqrt
 from np_array import asarray, ndarray, tabulate
@@ -14,12 +15,19 @@ _MAX_SWEEPS = 40
 
 def square(a: object) -> ndarray:
     """Returns a square matrix as a new array of floats."""
-    a = asarray(a).astype(float)
-    if a.ndim > 2:
-        raise NotImplementedError("stacks of matrices are not supported")
-    if a.ndim < 2 or a.shape[0] != a.shape[1]:
+    a = matrix(asarray(a).astype(float))
+    if a.shape[0] != a.shape[1]:
         raise LinAlgError("the matrix must be square")  # noqa: F821
     return a._view(0, (len(a), len(a)), a._strides)
+
+
+def matrix(a: object) -> ndarray:
+    a = asarray(a, float)
+    if a.ndim > 2:
+        raise NotImplementedError("stacks of matrices are not supported")
+    if a.ndim < 2:
+        raise LinAlgError("the matrix must have two dimensions")  # noqa: F821
+    return a
 
 
 def _right_sides(b: object, rows: int) -> ndarray:
@@ -30,7 +38,7 @@ def _right_sides(b: object, rows: int) -> ndarray:
     return b if b.ndim == 2 else b[:, None]
 
 
-def _subtract(target: ndarray, factor: float, source: ndarray, start: int = 0) -> None:
+def subtract(target: ndarray, factor: float, source: ndarray, start: int = 0) -> None:
     for i in range(start, len(target)):
         target._set((i,), fma(-factor, source._get((i,)), target._get((i,))))
 
@@ -55,8 +63,8 @@ def _eliminate(a: ndarray, b: ndarray) -> float:
         determinant *= pivot
         for i in range(k + 1, len(a)):
             factor = select(pivot == 0, 0.0, divide(a._get((i, k)), pivot))
-            _subtract(a._part((i,)), factor, a._part((k,)), k + 1)
-            _subtract(b._part((i,)), factor, b._part((k,)))
+            subtract(a._part((i,)), factor, a._part((k,)), k + 1)
+            subtract(b._part((i,)), factor, b._part((k,)))
     return determinant
 
 
@@ -70,7 +78,7 @@ def solve(a: object, b: object) -> ndarray:
         row = x._part((k,))
         row /= a._get((k, k))
         for i in counted(k):
-            _subtract(x._part((i,)), a._get((i, k)), row)
+            subtract(x._part((i,)), a._get((i, k)), row)
     return x if asarray(b).ndim == 2 else x[:, 0]
 
 
@@ -80,6 +88,12 @@ def inv(a: object) -> ndarray:
 
 def det(a: object) -> float:
     return _eliminate(square(a), zeros((len(a), 0)))
+
+
+def slogdet(a: object) -> tuple[float, float]:
+    a = square(a)
+    sign = ufuncs.copysign(1.0, _eliminate(a, zeros((len(a), 0))))  # which outlasts overflow and underflow
+    return select(a.diagonal().all(), sign, 0.0), ufuncs.log(abs(a.diagonal())).sum()
 
 
 def cholesky(a: object) -> ndarray:
@@ -96,12 +110,25 @@ def cholesky(a: object) -> ndarray:
     return lower
 
 
-def norm(x: object, ord: float | None = None, axis: int | None = None, keepdims: bool = False) -> object:
+def _matrix_norm(a: ndarray, ord: object) -> float:
+    if a.ndim != 2:
+        raise ValueError("Improper number of dimensions to norm.")
+    if ord == "fro":
+        return norm(a)
+    if ord == "nuc":
+        return factors.svd(a, compute_uv=False).sum()
+    if abs(ord) not in (1, 2, float("inf")):
+        raise ValueError("Invalid norm order for matrices.")
+    sizes = factors.svd(a, compute_uv=False) if abs(ord) == 2 else abs(a).sum(0) if abs(ord) == 1 else abs(a).sum(1)
+    return sizes.max() if ord > 0 else sizes.min()
+
+
+def norm(x: object, ord: object = None, axis: object = None, keepdims: bool = False) -> object:
     x = asarray(x, float)
-    if ord is not None and axis is None and x.ndim != 1:
-        raise NotImplementedError("of the norms of a matrix, only the default is supported")
 
     def of_line(line: ndarray) -> float:
+        if ord is not None and line.ndim != 1:
+            return _matrix_norm(line, ord)
         if ord is None or ord == 2:
             return sqrt(inner_product(line.ravel(), line.ravel()))
         if fabs(ord) == float("inf"):
@@ -127,7 +154,7 @@ def _triangularise(columns: ndarray, targets: ndarray) -> tuple[ndarray, ndarray
             for j in range(first, len(vectors)):
                 coefficient = inner_product(q, vectors._part((j,)))
                 coefficients._set((j, k), coefficient)
-                _subtract(vectors._part((j,)), coefficient, q)
+                subtract(vectors._part((j,)), coefficient, q)
     return r, projected
 
 
@@ -138,7 +165,7 @@ def rotate(a: ndarray, b: ndarray, cosine: float, sine: float) -> None:
         b._set((i,), sine * x + cosine * y)
 
 
-def _orthogonalise(rows: ndarray) -> ndarray:
+def orthogonalise(rows: ndarray) -> ndarray:
     """Makes rows orthogonal by Hestenes's one-sided Jacobi method, and returns the product of the rotations."""
     rotations = eye(len(rows))
     negligible = _EPSILON**2 * (rows * rows).sum()
@@ -157,7 +184,7 @@ def _orthogonalise(rows: ndarray) -> ndarray:
                 settled &= done
         if settled:
             return rotations
-    raise LinAlgError("SVD did not converge in Linear Least Squares")  # noqa: F821
+    raise LinAlgError("SVD did not converge")  # noqa: F821
 
 
 def lstsq(a: object, b: object, rcond: float | None = None) -> tuple:
@@ -168,7 +195,7 @@ def lstsq(a: object, b: object, rcond: float | None = None) -> tuple:
     targets = _right_sides(b, m).T
     scaled, projected = _triangularise(a.T.astype(float), targets)
     # R is now U S V', where the rows of scaled are those of S U'.
-    v = _orthogonalise(scaled)
+    v = orthogonalise(scaled)
     values = norm(scaled, axis=1)
     kept = values > values.max() * (_EPSILON * max(m, n) if rcond is None else _EPSILON if rcond < 0 else rcond)
     weights = tabulate((n,), lambda i: select(kept._get(i), divide(1.0, values._get(i) * values._get(i)), 0.0), float)

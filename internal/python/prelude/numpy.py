@@ -4,23 +4,30 @@ import numpy_linalg as linalg
 import numpy_random as random
 from complexes import angle, conjugate, imag, real
 from np_array import ndarray
+from np_calculus import convolve, correlate, gradient, trapezoid
 from np_creation import (
     arange, copy, diag, eye, fromiter, full, full_like, identity, linspace, logspace, ones_like, tril,
     triu, triu_indices, vander, zeros_like,
 )
+from np_grids import array_split, ix_, meshgrid, pad, split, unravel_index
 from np_indexing import (
     argwhere, delete, fill_diagonal, flatnonzero, nonzero, take, where,
 )
 from np_kinds import array, asarray, cumsum, mean, ones, sum, zeros
+from np_limits import finfo, float32, iinfo, int8, int16, int32, uint8, uint16, uint32
+from np_mapping import apply_along_axis, select_cases as select, vectorize
+from np_nans import nanmax, nanmean, nanmedian, nanmin, nanstd, nansum, nanvar
 from np_ordering import (
-    argsort, bincount, digitize, histogram, interp, isin, median, percentile, quantile, searchsorted, sort, unique,
+    argpartition, argsort, bincount, digitize, histogram, interp, isin, median, partitioned as partition, percentile,
+    quantile, searchsorted, sort, unique,
 )
 from np_products import (
-    corrcoef, cov, cross, dot, matmul, outer, polyfit, polyval, trace,
+    corrcoef, cov, cross, dot, inner, kron, matmul, outer, polyfit, polyval, trace,
 )
 from np_reductions import (
-    all, any, argmax, argmin, average, count_nonzero, cumprod, max, min, nanmean, nansum, prod, ptp, std, var,
+    all, any, argmax, argmin, average, count_nonzero, cumprod, max, min, prod, ptp, std, var,
 )
+from np_sets import intersect1d, setdiff1d, union1d
 from np_shaping import (
     append, atleast_1d, atleast_2d, c_, column_stack, concatenate, diagonal, diff, expand_dims, flip, hstack, insert,
     moveaxis, ndim, r_, ravel, repeat, reshape, roll, shape, size, squeeze, stack, swapaxes, tile, transpose, vstack,
@@ -55,6 +62,7 @@ around = round
 deg2rad = radians
 rad2deg = degrees
 mod = remainder
+trapz = trapezoid
 true_divide = divide
 # What a sample computes must not depend on what was in its memory before.
 empty = zeros

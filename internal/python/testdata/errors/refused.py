@@ -199,3 +199,6 @@ while True: n += 1  ### this loop takes too long for the top of the file
 def sample(rng): return n
 ---
 return rng.random((300, 300))  ### a model cannot have more than 65536 outputs
+---
+import numpy as np
+return np.ones(3).astype(np.int8)  ### use int or float for a narrower one
