@@ -16,7 +16,8 @@ var preludeFiles embed.FS
 // importable maps the modules that a model may import to the prelude's.
 var importable = map[string]string{
 	"numpy": "numpy", "numpy.linalg": "numpy_linalg", "numpy.random": "numpy_random",
-	"math": "math", "random": "random", "statistics": "statistics", "scipy": "scipy", "scipy.stats": "scipy_stats",
+	"math": "math", "random": "random", "statistics": "statistics",
+	"scipy": "scipy", "scipy.optimize": "scipy_optimize", "scipy.special": "scipy_special", "scipy.stats": "scipy_stats",
 	"pandas": "pandas", "pathlib": "pathlib", "os": "os", "os.path": "os_path", "csv": "csv", "cmath": "cmath",
 	"collections": "collections", "dataclasses": "dataclasses", "enum": "enum", "typing": "typing",
 	"heapq": "heapq", "bisect": "bisect", "itertools": "itertools", "functools": "functools", "operator": "operator",

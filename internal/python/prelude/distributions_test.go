@@ -45,7 +45,7 @@ func (h histogram) Add(_ int, values []float64) {
 }
 
 func TestDistributionsFitSciPys(t *testing.T) {
-	for _, d := range readCases[distribution](t, "distributions.json") {
+	for _, d := range slices.Concat(readCases[distribution](t, "distributions.json"), readCases[distribution](t, "variates.json")) {
 		h := histogram{d.Cuts, make([]float64, len(d.Cuts)+1)}
 		run(t, newMachine(t, compile(t, d.model("1")), h), *draws)
 		statistic, bins, below := 0.0, 0.0, 0.0
@@ -137,8 +137,8 @@ func TestTailsMatchSciPy(t *testing.T) {
 
 // A critical value must cost nothing in each sample.
 func TestConstantQuantilesAreWorkedOutOnce(t *testing.T) {
-	program := compile(t, "return stats.t(df=10).ppf(0.975), stats.chi2.isf(0.05, 3, scale=2)")
-	for i, want := range []float64{2.228138851986274, 2 * 7.814727903251178} {
+	program := compile(t, "return stats.t(df=10).ppf(0.975), stats.chi2.isf(0.05, 3, scale=2), stats.f.ppf(0.95, 2, 2), stats.binom.median(5, 0.5)")
+	for i, want := range []float64{2.228138851986274, 2 * 7.814727903251178, 19, 2} {
 		if output := program.Outputs[i]; !output.IsConst() || math.Abs(output.Float()/want-1) > 1e-14 {
 			t.Errorf("output %d is %v, want the constant %v", i, output, want)
 		}

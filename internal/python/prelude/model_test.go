@@ -18,7 +18,7 @@ var key = rngstreams.NewKey(1, 0)
 
 // source makes a model of the body of its function.
 func source(body string) string {
-	return "import math, random, statistics, numpy as np\nfrom math import inf, nan\nfrom scipy import stats\ndef sample(rng):\n " + body + "\n"
+	return "import math, random, statistics, numpy as np\nfrom math import inf, nan\nfrom scipy import special, stats\ndef sample(rng):\n " + body + "\n"
 }
 
 func compile(t testing.TB, body string) *ir.Program {

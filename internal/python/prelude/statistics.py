@@ -1,5 +1,6 @@
 """Python's statistics module. Means and spreads are always floats, and exact only to rounding."""
 
+import collections as _collections
 import math as _math
 
 import libm_pairs as _pairs
@@ -25,6 +26,26 @@ def median(data: object) -> float:
     data = sorted(_at_least(1, data))
     middle = len(data) // 2
     return data[middle] if len(data) % 2 == 1 else (data[middle - 1] + data[middle]) / 2
+
+
+def mode(data: object) -> object:
+    return _collections.Counter(_at_least(1, data)).most_common(1)[0][0]
+
+
+def quantiles(data: object, *, n: int = 4, method: str = "exclusive") -> list[float]:
+    if n < 1:
+        raise StatisticsError("n must be at least 1")  # noqa: F821
+    if method not in ("exclusive", "inclusive"):
+        raise ValueError("method must be 'exclusive' or 'inclusive'")
+    data = sorted(_at_least(2, data))
+
+    def cut(i: int) -> float:
+        # The place counts from 0, in steps of 1 / n. Beyond either end, the nearest two items extend a line.
+        place = i * (len(data) - 1) if method == "inclusive" else i * (len(data) + 1) - n
+        j = max(0, min(place // n, len(data) - 2))
+        return (data[j] * ((j + 1) * n - place) + data[j + 1] * (place - j * n)) / n
+
+    return [cut(i) for i in range(1, n)]
 
 
 def variance(data: object, xbar: float | None = None) -> float:

@@ -19,7 +19,7 @@ from libm_pairs import (
 from libm_special import erfc, lgamma, log_gamma_pair
 from libm_special_tables import INVERSE_ROOT_PI, PPF_FAR, PPF_MIDDLE, T_SERIES
 
-_ROOT_HALF = 0.7071067811865476
+ROOT_HALF = 0.7071067811865476
 _INVERSE_ROOT_TAU = 0.3989422804014327
 # From this many degrees of freedom, the t distribution's series around the normal is exact to rounding.
 _MANY = 30.0
@@ -33,7 +33,7 @@ def normal_pdf(x: float) -> float:
 
 
 def normal_sf(x: float) -> float:
-    return 0.5 * erfc(x * _ROOT_HALF)
+    return 0.5 * erfc(x * ROOT_HALF)
 
 
 def normal_ppf(p: float) -> float:
@@ -46,7 +46,7 @@ def normal_ppf(p: float) -> float:
 
 def t_pdf(x: float, df: float) -> float:
     df = at_most(df, 1e30)
-    return select(df > 0.0, divide(_t_scale(df), sqrt(df)) * exp(-0.5 * (df + 1.0) * _t_distance(x, df)), NAN)
+    return select(df > 0.0, divide(t_scale(df), sqrt(df)) * exp(-0.5 * (df + 1.0) * t_distance(x, df)), NAN)
 
 
 def t_sf(x: float, df: float) -> float:
@@ -61,18 +61,18 @@ def t_isf(p: float, df: float) -> float:
     tail = at_most(p, 1.0 - p)
     z = -normal_ppf(tail)
     # The tail's power law bounds the answer, and a normal in the distance comes close for larger df.
-    bound = sqrt(df) * exp(divide(log(divide(_t_scale(df), df)) - log(tail), df))
+    bound = sqrt(df) * exp(divide(log(divide(t_scale(df), df)) - log(tail), df))
     guess = at_most(sqrt(df * expm1(divide(z * z, at_least(df - 0.5, 0.5 * df)))), bound)
-    return times_sign(_solve(_t_tail, df, tail, fabs(guess)), 0.5 - p)
+    return times_sign(solve(_t_tail, df, tail, fabs(guess)), 0.5 - p)
 
 
-def _t_distance(x: float, df: float) -> float:
+def t_distance(x: float, df: float) -> float:
     """log(1 + x**2 / df), even where the square overflows."""
     ratio = divide(fabs(x), sqrt(df))
     return select(ratio > 1e100, 2.0, 1.0) * log1p(select(ratio > 1e100, ratio, ratio * ratio))
 
 
-def _t_scale(df: float) -> float:
+def t_scale(df: float) -> float:
     """1 / beta(df / 2, 1 / 2)."""
     if df >= _MANY:
         return divide(sqrt(0.5 * df - 0.25) * INVERSE_ROOT_PI[0], _t_series(0.0, df, 1.0, 0.0))
@@ -81,9 +81,9 @@ def _t_scale(df: float) -> float:
 
 def _t_tail(x: float, df: float) -> tuple[float, float]:
     """Returns the area beyond x >= 0, and its slope in log(x)."""
-    u = _t_distance(x, df)
+    u = t_distance(x, df)
     inner = divide(1.0, 1.0 + divide(df, x * x))
-    front = _t_scale(df) * exp(-0.5 * df * u) * sqrt(inner)
+    front = t_scale(df) * exp(-0.5 * df * u) * sqrt(inner)
     if df >= _MANY and u < 1.0:
         y = (0.5 * df - 0.25) * u
         series = _t_series(u, df, erfc(sqrt(y)), sqrt(y) * exp(-y) * INVERSE_ROOT_PI[0])
@@ -115,13 +115,13 @@ def _beta_fraction(a: float, b: float, x: float) -> float:
     while fabs(change) > 1e-16 * total:
         n = fma(2.0, m, a)
         for term in (divide(m * (b - m) * x, (n - 1.0) * n), divide(-(a + m) * (a + b + m) * x, n * (n + 1.0))):
-            ratio, change = _extend(ratio, change, term)
+            ratio, change = extend(ratio, change, term)
             total += change
         m += 1.0
     return total
 
 
-def _extend(ratio: float, change: float, term: float) -> tuple[float, float]:
+def extend(ratio: float, change: float, term: float) -> tuple[float, float]:
     """Steed's step for a continued fraction whose denominators are 1."""
     next_ratio = divide(1.0, fma(term, ratio, 1.0))
     return next_ratio, -term * ratio * next_ratio * change
@@ -134,11 +134,11 @@ def chi2_pdf(x: float, df: float) -> float:
 
 
 def chi2_cdf(x: float, df: float) -> float:
-    return _gamma_lower(0.5 * x, 0.5 * df)[0]
+    return gamma_lower(0.5 * x, 0.5 * df)[0]
 
 
 def chi2_sf(x: float, df: float) -> float:
-    return _gamma_upper(0.5 * x, 0.5 * df)[0]
+    return gamma_upper(0.5 * x, 0.5 * df)[0]
 
 
 def chi2_ppf(p: float, df: float) -> float:
@@ -158,21 +158,21 @@ def _gamma_quantile(below: float, above: float, shape: float) -> float:
     root = 1.0 - divide(1.0 / 9.0, shape) + divide(z, 3.0 * sqrt(shape))
     guess = at_least(shape * root * root * root, exp(divide(log(below) + lgamma(shape + 1.0), shape)))
     if below < above:
-        return _solve(_gamma_lower, shape, tail, guess)
-    return _solve(_gamma_upper, shape, tail, guess)
+        return solve(gamma_lower, shape, tail, guess)
+    return solve(gamma_upper, shape, tail, guess)
 
 
-def _gamma_lower(x: float, shape: float) -> tuple[float, float]:
-    area, is_upper, front = _gamma_tail(x, shape)
+def gamma_lower(x: float, shape: float) -> tuple[float, float]:
+    area, is_upper, front = gamma_tail(x, shape)
     return select(is_upper, 1.0 - area, area), front
 
 
-def _gamma_upper(x: float, shape: float) -> tuple[float, float]:
-    area, is_upper, front = _gamma_tail(x, shape)
+def gamma_upper(x: float, shape: float) -> tuple[float, float]:
+    area, is_upper, front = gamma_tail(x, shape)
     return select(is_upper, area, 1.0 - area), -front
 
 
-def _gamma_tail(x: float, shape: float) -> tuple[float, bool, float]:
+def gamma_tail(x: float, shape: float) -> tuple[float, bool, float]:
     """Returns the area of the nearer tail, whether that is the upper one, and x times the density."""
     if not (0.0 < x < INF and 0.0 < shape < INF):
         return select(x == x and 0.0 < shape < INF, 0.0, NAN), x > 0.0, 0.0
@@ -194,7 +194,7 @@ def _gamma_tail(x: float, shape: float) -> tuple[float, bool, float]:
     total, change, ratio, m = 1.0, 1.0, 1.0, 1.0
     while fabs(change) > 1e-16 * total:
         n = fma(2.0, m, x - shape)
-        ratio, change = _extend(ratio, change, divide(m * (shape - m), (n - 1.0) * (n + 1.0)))
+        ratio, change = extend(ratio, change, divide(m * (shape - m), (n - 1.0) * (n + 1.0)))
         total, m = total + change, m + 1.0
     return divide(front * total, x - shape + 1.0), True, front
 
@@ -205,7 +205,7 @@ def _gamma_front(x: float, shape: float) -> float:
     return select(x == INF, 0.0, exp(rounded(exponent)))
 
 
-def _solve(tail, df: float, area: float, x: float) -> float:
+def solve(tail, df: float, area: float, x: float) -> float:
     """Newton's method for tail(x, df) = area, in the logarithms of both sides.
 
     There these tails are concave, so it converges from any start.

@@ -1,7 +1,9 @@
-"""Writes distributions.json and tails.json from SciPy's distributions."""
+"""Writes the JSON files beside it from SciPy."""
 
+import itertools
 import json
 import math
+import re
 
 import numpy as np
 from scipy import special, stats
@@ -88,8 +90,45 @@ SAMPLERS = [
 ]  # fmt: skip
 
 
-def distributions():
-    for name, family, argument_lists in SAMPLERS:
+# Each family's shapes: ordinary ones, then extreme ones, and last bad ones.
+FAMILIES = {
+    "bernoulli": [(0.3,), (0,), (1,), (2,)],
+    "beta": [(2, 5), (0.5, 0.5), (1, 1), (0.01, 30), (3, 1e9), (2e7, 1e7), (0, 1)],
+    "binom": [(5, 0.5), (100, 0.93), (1e12, 1e-11), (1e8, 0.4), (7, 0), (7, 1), (0, 0.5), (2.5, 0.5)],
+    "cauchy": [()],
+    "chi2": [(5,), (2,), (0.1,), (1e5,), (0,)],
+    "expon": [()],
+    "f": [(3, 20), (2, 3), (1, 1), (0.1, 500), (1e4, 1e5), (1, 0)],
+    "gamma": [(2.5,), (-1,)],
+    "genextreme": [(0.3,), (-0.2,), (0,), (1,), (9e-4,), (-0.7,), (-3,), (4,), (math.inf,)],
+    "genpareto": [(0.2,), (-0.3,), (0,), (-1,), (1e-12,), (0.7,), (5,), (-4,), (math.nan,)],
+    "geom": [(0.3,), (0.5,), (1e-9,), (0,)],
+    "gumbel_r": [()],
+    "laplace": [()],
+    "logistic": [()],
+    "lognorm": [(0.5,), (1e-3,), (10,), (0,)],
+    "nbinom": [(5, 0.5), (0.3, 0.01), (1e7, 0.999), (3, 1), (0, 0.5)],
+    "norm": [()],
+    "pareto": [(3,), (1.5,), (0.5,), (1e3,), (0,)],
+    "poisson": [(3.5,), (40,), (1e-9,), (5e4,), (0,), (-1,)],
+    "t": [(5,), (2,), (0.7,), (300,), (0,)],
+    "triang": [(0.3,), (0,), (1,), (2,)],
+    "truncnorm": [(-1, 2), (0, math.inf), (-math.inf, -3), (50, 51), (0.5, 0.6), (-math.inf, math.inf), (1, 1)],
+    "uniform": [()],
+    "weibull_min": [(1.5,), (1,), (0.1,), (200,), (0,)],
+}
+
+# Where SciPy itself cancels, overflows or skips a check of the shapes.
+LOSSY = [
+    r"\.(f|geom|truncnorm)\.isf.* at 1e-12", r"triang.ppf.* at 1e-12, 0$", r"triang.*\.sf.* at 0.9999",
+    r"beta.*(cdf|sf|ppf).*, 1000000000$", r"(beta|binom).*logp.*0000000", r"geom.*\.pmf.*1e-09$",
+    r"(bernoulli|binom).*logcdf.*, (2|2.5, 0.5)$", r"(pareto.*log|weibull_min.*pdf).* at 50.5, (1000|200)$",
+    r"gammaln.* at 0.9999",
+]  # fmt: skip
+
+
+def distributions(samplers=SAMPLERS):
+    for name, family, argument_lists in samplers:
         for arguments in argument_lists:
             distribution = family(*arguments)
             cuts = sorted({float(x) for x in distribution.ppf(LEVELS) if x == 0 or 1e-300 < abs(x) < 1e300})
@@ -119,7 +158,64 @@ def tails():
             yield {"Name": name, "Method": method, "Arguments": list(arguments), "X": list(map(repr, xs)), "Want": want}
 
 
+def variates():
+    def arguments(name):
+        place = (2,) if isinstance(getattr(stats, name), stats.rv_discrete) else (2, 3)
+        return [(*FAMILIES[name][0], *place)]
+
+    return distributions([(f"stats.{name}.rvs", getattr(stats, name), arguments(name)) for name in FAMILIES])
+
+
+def table(calls, rows):
+    """The calls' values for each row of arguments, which they know as x."""
+    texts = [", ".join(f"{x:.15g}" for x in row) for row in rows]
+
+    def value(call, text):
+        if any(re.search(pattern, f"{call} at {text}") for pattern in LOSSY):
+            return "?"
+        return f"{eval(call, {'stats': stats, 'special': special, 'x': [float(x) for x in text.split(',')]}):.11g}"
+
+    return {"Calls": calls, "Rows": texts, "Want": [" ".join(value(call, text) for call in calls) for text in texts]}
+
+
+def family_values():
+    for name, shape_lists in FAMILIES.items():
+        family = getattr(stats, name)
+        density = "pmf" if isinstance(family, stats.rv_discrete) else "pdf"
+        given = ", ".join(f"x[{i + 1}]" for i in range(family.numargs))
+        points, levels = [], []
+        for shapes in shape_lists:
+            inside = [float(f"{x:.7g}") for x in family.ppf([1e-30, 1e-3, 0.4, 0.8, 1 - 1e-9], *shapes)]
+            points += [(x, *shapes) for x in sorted({-50, 0, 1, 50.5, *filter(math.isfinite, inside)})]
+            levels += [(q, *shapes) for q in (0, 1e-12, 0.025, 0.5, 0.9, 1)]
+        points += [(math.nan, *shape_lists[0])]
+        levels += [(q, *shape_lists[0]) for q in (-0.1, 1.1, math.nan)]
+        methods = (density, "log" + density, "cdf", "sf", "logcdf", "logsf")
+        yield table([f"stats.{name}({given}).{method}(x[0])" for method in methods], points)
+        yield table([f"stats.{name}.{method}(*x)" for method in ("ppf", "isf")], levels)
+        moments = [f"stats.{name}.{method}(*x)" for method in ("mean", "var")]
+        yield table(moments, [(*shapes, 2) if density == "pmf" else (*shapes, 2, 3) for shapes in shape_lists])
+
+
+def special_values():
+    def calls(names):
+        return [f"special.{name}(*x)" for name in names.split()]
+
+    sizes = [0, 1e-300, 1e-9, 0.3, 0.5, 0.50000001, 0.9, 1 - 1e-12, 1, 4, 38.5, 800, math.inf]
+    numbers = [(sign * x,) for x in sizes for sign in (1, -1)] + [(math.nan,)]
+    yield table(calls("expit logit log_expit erf erfc erfinv ndtr log_ndtr ndtri gamma gammaln"), numbers)
+    yield table(calls("factorial"), [(n,) for n in (-1, 0, 2.5, 20, 170, 171)])
+    pairs = list(itertools.product([0, 1e-3, 1, 7, 60.5, 1000], repeat=2))
+    yield table(calls("beta betaln comb"), [*pairs, (1e15, 3), (60, 30), (1e9, 1e8)])
+    yield table(calls("gammainc gammaincc xlogy"), [*pairs, (-1, 1), (1, -1), (math.inf, 1), (1, math.inf)])
+    yield table(calls("betainc"), list(itertools.product([-1, 0, 0.2, 40], [0, 3, 1e4], [0, 0.004, 0.9, 1, 2])))
+
+
+def values():
+    return itertools.chain(family_values(), special_values())
+
+
 if __name__ == "__main__":
-    for cases in (distributions, tails):
+    for cases in (distributions, variates, tails, values):
         with open(f"{cases.__name__}.json", "w") as file:
             file.write("[\n" + ",\n".join(json.dumps(case) for case in cases()) + "\n]\n")

@@ -202,3 +202,15 @@ return rng.random((300, 300))  ### a model cannot have more than 65536 outputs
 ---
 import numpy as np
 return np.ones(3).astype(np.int8)  ### use int or float for a narrower one
+---
+from scipy import stats
+return stats.norm.rvs(random_state=1)  ### cannot seed its draws
+---
+from scipy import stats
+return stats.gamma(-1).rvs()  ### Domain error in arguments
+---
+from scipy import stats
+return stats.mannwhitneyu(rng.random((4, 2)), rng.random((4, 2)))  ### only for one dimension
+---
+from scipy import special
+return special.beta(-1, 2.5)  ### not supported for negative arguments
