@@ -1,9 +1,10 @@
 """Enough of pandas to choose the rows and columns of a file, and to make arrays of them."""
 
 import numpy as np
-from intrinsics import new, proven, same_buffer
+from intrinsics import new
 from np_array import is_sequence, ndarray
-from tables import MISSING, Column, Texts, columns_of, find, numbered, read, rows_skipped
+from series import COUNTING, UNDEFINED, Index, Indexer, Series, forward, is_mask, reflected
+from tables import Column, Texts, columns_of, find, numbered, read, rows_skipped
 
 
 def read_csv(
@@ -20,6 +21,8 @@ def read_csv(
     usecols: object = None,
     skiprows: int = 0,
     nrows: int | None = None,
+    index_col: object = None,
+    parse_dates: bool = False,
 ) -> object:
     """The file itself shows its separator, decimal mark, encoding and where its header is."""
     data = read(path)
@@ -34,58 +37,80 @@ def read_csv(
     if usecols is not None:
         wanted = [columns[name].name if isinstance(name, int) else find(columns, name).name for name in usecols]
         columns = tuple(column for column in columns if column.name in wanted)
-    frame = new(DataFrame, columns, None, rows)
-    return frame if first == 0 and nrows is None else frame._take(slice(first, None))[:nrows].reset_index(drop=True)
-
-
-def _cells(key: object, rows: ndarray | None) -> object:
-    """Returns a key that is a Series as an array."""
-    if not isinstance(key, Series):
-        return key
-    _check_aligned(key._rows, rows)
-    return key.to_numpy()
-
-
-def _check_aligned(a: ndarray | None, b: ndarray | None) -> None:
-    if a is None and b is None:
-        return
-    if a is None or b is None or not (proven(same_buffer(a._data, b._data)) or np.array_equal(a, b)):
-        raise ValueError("pandas would align these by their index, which a model cannot; use to_numpy()")
-
-
-def _is_mask(key: object) -> bool:
-    if isinstance(key, Series):
-        return isinstance(key._values, ndarray) and key._values.dtype is bool
-    return is_sequence(key) and not isinstance(key[0], str) and np.asarray(key).dtype is bool
-
-
-def _rows_at(rows: ndarray | None, length: int, key: object) -> ndarray:
-    return np.array((np.arange(length) if rows is None else rows)[key])
-
-
-class _Indexer:
-    _get: object
-
-    def __getitem__(self, key: object) -> object:
-        return self._get(key)
+    if not isinstance(parse_dates, bool):
+        raise NotImplementedError("dates can be parsed only in the index, by parse_dates=True")
+    frame = new(DataFrame, columns, COUNTING, rows)
+    if first != 0 or nrows is not None:
+        frame = frame._take(slice(first, None))[:nrows].reset_index(drop=True)
+    return frame if index_col is None or index_col is False else frame._indexed_by(index_col)
 
 
 class DataFrame:
     _columns: tuple
-    _rows: ndarray | None  # those of the columns that it has, unless it has all; they are also its index
+    _index: Index  # whose rows are those of the columns that it has
     _length: int
+
+    __add__, __radd__ = forward(np.add), reflected(np.add)
+    __sub__, __rsub__ = forward(np.subtract), reflected(np.subtract)
+    __mul__, __rmul__ = forward(np.multiply), reflected(np.multiply)
+    __truediv__, __rtruediv__ = forward(np.divide), reflected(np.divide)
+    __matmul__, __rmatmul__ = forward(np.matmul), reflected(np.matmul)
 
     def __new__(cls, *args: object, **named: object) -> None:
         raise NotImplementedError("a DataFrame can come only from read_csv")
 
     def _take(self, key: object) -> object:
-        rows = _rows_at(self._rows, self._length, key)
-        return new(DataFrame, self._columns, rows, len(rows))
+        index = self._index.take(self._length, key)
+        return new(DataFrame, self._columns, index, len(index.rows))
+
+    def _indexed_by(self, name: object) -> object:
+        """Sets a column aside. Its labels are never read, so all that would use them is refused."""
+        if is_sequence(name):
+            raise NotImplementedError("index_col must be one name or position")
+        chosen = self._columns[name] if isinstance(name, int) else find(self._columns, name)
+        if isinstance(chosen.cells, ndarray) and chosen.cells.dtype is float:
+            raise NotImplementedError("pandas may slice an index of floats by label; leave it out with usecols")
+        place = name % len(self._columns) if isinstance(name, int) else self.columns.index(chosen.name)
+        return new(DataFrame, self._columns[:place] + self._columns[place + 1 :], new(Index, None, []), self._length)
+
+    def _cells(self, column: Column) -> object:
+        return column.cells if column.cells is None or self._index.rows is None else column.cells[self._index.rows]
+
+    def _by_column(self, function: object) -> object:
+        """Returns the table of a function from Series to Series."""
+        rows, columns = self._index.rows, ()
+        if rows is not None and np.bincount(rows).max(initial=0) > 1:
+            raise NotImplementedError("the table repeats rows; use reset_index(drop=True) first")
+        for column in self._columns:
+            cells = values = function(self._series(column)).to_numpy()
+            if rows is not None:
+                cells = np.zeros(len(column.cells), values.dtype)
+                cells[rows] = values
+            columns += (new(Column, column.name, cells, UNDEFINED, False),)
+        return new(DataFrame, columns, self._index, self._length)
+
+    def _apply(self, function: object, args: tuple) -> object:
+        """Applies one of NumPy's functions of single items."""
+        if len(args) == 1:
+            return self._by_column(function)
+        if is_sequence(args[0]) and is_sequence(args[1]):
+            raise NotImplementedError("a table can be combined only with a number; use to_numpy()")
+        return self._by_column(lambda x: function(x, args[1]) if is_sequence(args[0]) else function(args[0], x))
+
+    def _product(self, a: object, b: object) -> Series:
+        """Returns a @ b, where one of them is this table."""
+        names = new(Index, None, self.columns)
+        vector, summed, kept = (b, names, self._index) if isinstance(a, DataFrame) else (a, self._index, names)
+        if np.ndim(vector) != 1:
+            raise NotImplementedError("a table can be multiplied only by a vector; use to_numpy()")
+        if isinstance(vector, Series):
+            summed.check_aligned(vector._index)
+        return new(Series, np.dot(a, b), kept, UNDEFINED)
 
     def _series(self, column: Column) -> object:
         if column.cells is None:
             column.checked()
-        return new(Series, column.cells if self._rows is None else column.cells[self._rows], self._rows, column.gap)
+        return new(Series, self._cells(column), self._index, column.gap)
 
     def __len__(self) -> int:
         return self._length
@@ -99,11 +124,11 @@ class DataFrame:
         return self[name]
 
     def __getitem__(self, key: object) -> object:
-        if isinstance(key, slice) or _is_mask(key):
-            return self._take(_cells(key, self._rows))
+        if isinstance(key, slice) or is_mask(key):
+            return self._take(self._index.cells(key))
         if not is_sequence(key):
             return self._series(find(self._columns, key))
-        return new(DataFrame, tuple(find(self._columns, name) for name in tuple(key)), self._rows, self._length)
+        return new(DataFrame, tuple(find(self._columns, name) for name in tuple(key)), self._index, self._length)
 
     def __setitem__(self, name: object, value: object) -> None:
         raise NotImplementedError("a table cannot be changed; keep the new column in a variable")
@@ -127,17 +152,17 @@ class DataFrame:
         return self.to_numpy()
 
     @property
-    def loc(self) -> _Indexer:
+    def loc(self) -> Indexer:
         def get(key: object) -> object:
             rows, names = key if isinstance(key, tuple) else (key, list(self.columns))
-            if not (_is_mask(rows) or isinstance(rows, slice) and (rows.start, rows.stop, rows.step) == (None,) * 3):
+            if not (is_mask(rows) or isinstance(rows, slice) and (rows.start, rows.stop, rows.step) == (None,) * 3):
                 raise NotImplementedError("loc chooses rows only by a mask; use iloc for positions")
             return self[rows][names]
 
-        return new(_Indexer, get)
+        return new(Indexer, get)
 
     @property
-    def iloc(self) -> _Indexer:
+    def iloc(self) -> Indexer:
         def get(key: object) -> object:
             rows, columns = key if isinstance(key, tuple) else (key, slice(None))
             if isinstance(columns, int):
@@ -145,9 +170,9 @@ class DataFrame:
             if isinstance(rows, int):
                 raise NotImplementedError('to read one row, take it from each column, as in df["x"].iloc[i]')
             chosen = self._columns[columns] if isinstance(columns, slice) else tuple(self._columns[i] for i in columns)
-            return new(DataFrame, chosen, self._rows, self._length)._take(rows)
+            return new(DataFrame, chosen, self._index, self._length)._take(rows)
 
-        return new(_Indexer, get)
+        return new(Indexer, get)
 
     def to_numpy(self, dtype: type | None = None) -> ndarray:
         return np.asarray(np.column_stack(tuple(self._series(column) for column in self._columns)), dtype)
@@ -160,159 +185,60 @@ class DataFrame:
                 keep = keep & self._series(column).notna().to_numpy()
                 column = new(Column, column.name, column.cells, "", False)
             columns += (column,)
-        return new(DataFrame, columns, self._rows, self._length)._take(keep)
+        return new(DataFrame, columns, self._index, self._length)._take(keep)
 
     def reset_index(self, *, drop: bool = False) -> object:
         if not drop:
             raise NotImplementedError("reset_index needs drop=True")
         columns = ()
         for column in self._columns:
-            cells = column.cells if column.cells is None or self._rows is None else column.cells[self._rows]
-            columns += (new(Column, column.name, cells, column.gap, column.gapless),)
-        return new(DataFrame, columns, None, self._length)
+            columns += (new(Column, column.name, self._cells(column), column.gap, column.gapless),)
+        return new(DataFrame, columns, COUNTING, self._length)
 
+    def sort_values(self, by: object, *, ascending: object = True, kind: str = "quicksort") -> object:
+        names, order = tuple(by) if is_sequence(by) else (by,), np.arange(self._length)
+        upward = tuple(ascending) if is_sequence(ascending) else (ascending,) * len(names)
+        for name, up in tuple(zip(names, upward, strict=True))[::-1]:
+            keys = self[name]._sort_keys() * (1 if up else -1)
+            order = order[keys[order].argsort()]
+            if len(names) == 1 and kind not in ("stable", "mergesort") and (np.diff(keys[order]) == 0).any():
+                raise ValueError(f'pandas leaves the order of ties in {name!r} open; pass kind="stable"')
+        return self._take(order)
 
-def _forward(function: object) -> object:
-    return lambda self, other: function(self, other)
+    def shift(self, periods: int = 1) -> object:
+        return self._by_column(lambda column: column.shift(periods))
 
+    def diff(self, periods: int = 1) -> object:
+        return self._by_column(lambda column: column.diff(periods))
 
-def _reflected(function: object) -> object:
-    return lambda self, other: function(other, self)
+    def pct_change(self, periods: int = 1) -> object:
+        return self._by_column(lambda column: column.pct_change(periods))
 
+    def _numbers(self, numeric_only: bool) -> tuple[ndarray, Index]:
+        """Returns the columns as floats, and an index of their names."""
+        names = ()
+        for column in self._columns:
+            names += () if numeric_only and isinstance(column.cells, Texts) else (column.name,)
+        return self[names].to_numpy(float), new(Index, None, names)
 
-class Series:
-    _values: object  # an array or Texts
-    _rows: ndarray | None  # its index, unless that is 0, 1 and so on
-    _gap: str
+    def mean(self, *, numeric_only: bool = False) -> Series:
+        data, names = self._numbers(numeric_only)
+        return new(Series, data.mean(0), names, UNDEFINED)
 
-    from np_reductions import all, any, max, mean, min, sum
+    def std(self, *, ddof: int = 1, numeric_only: bool = False) -> Series:
+        data, names = self._numbers(numeric_only)
+        return new(Series, data.std(0, ddof=ddof), names, UNDEFINED)
 
-    __add__, __radd__ = _forward(np.add), _reflected(np.add)
-    __sub__, __rsub__ = _forward(np.subtract), _reflected(np.subtract)
-    __mul__, __rmul__ = _forward(np.multiply), _reflected(np.multiply)
-    __truediv__, __rtruediv__ = _forward(np.divide), _reflected(np.divide)
-    __pow__, __rpow__ = _forward(np.power), _reflected(np.power)
-    __and__, __or__ = _forward(np.bitwise_and), _forward(np.bitwise_or)
-    __lt__, __le__ = _forward(np.less), _forward(np.less_equal)
-    __gt__, __ge__ = _forward(np.greater), _forward(np.greater_equal)
+    def _pairwise(self, statistic: object, numeric_only: bool) -> object:
+        data, names = self._numbers(numeric_only)
+        # Without its first value, a constant column has exactly no spread.
+        matrix, columns = np.atleast_2d(statistic(data - data[:1], rowvar=False)), ()
+        for name in names.labels:
+            columns += (new(Column, name, matrix[:, len(columns)], UNDEFINED, False),)
+        return new(DataFrame, columns, names, len(columns))
 
-    def __new__(cls, *args: object, **named: object) -> None:
-        raise NotImplementedError("a Series can come only from read_csv; use an array")
+    def cov(self, *, numeric_only: bool = False) -> object:
+        return self._pairwise(np.cov, numeric_only)
 
-    def _like(self, values: object, *others: object) -> object:
-        """Returns the result of an operation on this Series, and on others, as a Series."""
-        for other in others:
-            if isinstance(other, Series):
-                _check_aligned(self._rows, other._rows)
-        return new(Series, values, self._rows, "")
-
-    def _take(self, key: object) -> object:
-        if isinstance(key, int):
-            return self.to_numpy()[key]
-        return new(Series, self._values[key], _rows_at(self._rows, len(self), key), self._gap)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __iter__(self) -> object:
-        return self.to_numpy()
-
-    def __array__(self) -> ndarray:
-        return np.asarray(self.to_numpy())
-
-    def __bool__(self) -> bool:
-        raise ValueError("the truth value of a Series is ambiguous; use any() or all()")
-
-    def __contains__(self, x: object) -> bool:
-        raise NotImplementedError("'in' looks at the index of a Series; use to_numpy()")
-
-    def __getitem__(self, key: object) -> object:
-        if isinstance(key, slice) or _is_mask(key):
-            return self._take(_cells(key, self._rows))
-        if self._rows is not None:
-            raise NotImplementedError("after rows are chosen, pandas indexes by label; use iloc or to_numpy()")
-        if np.any(np.less(key, 0)):
-            raise KeyError("a Series has no negative labels; use iloc")
-        return self._take(key)
-
-    def __eq__(self, other: object) -> object:
-        return self._like(self._values == other) if isinstance(self._values, Texts) else np.equal(self, other)
-
-    def __ne__(self, other: object) -> object:
-        return ~(self == other)
-
-    def __invert__(self) -> object:
-        return np.invert(self)
-
-    def __neg__(self) -> object:
-        return np.negative(self)
-
-    def __abs__(self) -> object:
-        return np.absolute(self)
-
-    @property
-    def values(self) -> object:
-        return self.to_numpy()
-
-    @property
-    def size(self) -> int:
-        return len(self)
-
-    @property
-    def shape(self) -> tuple:
-        return (len(self),)
-
-    @property
-    def iloc(self) -> _Indexer:
-        return new(_Indexer, self._take)
-
-    def to_numpy(self, dtype: type | None = None) -> object:
-        if self._gap and np.isnan(self._values).any():
-            raise ValueError(self._gap)
-        return self._values if dtype is None else np.asarray(self._values, dtype)
-
-    def tolist(self) -> list:
-        return list(self.to_numpy())
-
-    def astype(self, dtype: type) -> object:
-        return self._like(self.to_numpy(dtype))
-
-    def isna(self) -> object:
-        if not isinstance(self._values, Texts):
-            return self._like(np.isnan(self._values))
-        # As in pandas, "none" is a word, and "None" is not.
-        return self.isin([text for text in self._values._labels if text.lower() in MISSING and text != "none"])
-
-    def notna(self) -> object:
-        return ~self.isna()
-
-    def dropna(self) -> object:
-        return self._like(self._values)[self.notna()]
-
-    def fillna(self, value: float) -> object:
-        return self._like(np.where(self.isna(), value, self._values))
-
-    def isin(self, values: object) -> object:
-        found = np.zeros(len(self), bool)
-        for value in values:
-            found |= (self == value).to_numpy()
-        return self._like(found)
-
-    def unique(self) -> object:
-        """Returns the different values in the order in which they first appear."""
-        keys = self._values._codes if isinstance(self._values, Texts) else self.to_numpy()
-        order = keys.argsort()
-        is_first = np.append(np.ones(min(len(keys), 1), bool), np.diff(keys[order]) != 0)
-        return self._values[np.sort(order[is_first])]
-
-    def var(self, *, ddof: int = 1) -> float:
-        return np.var(self, ddof=ddof)
-
-    def std(self, *, ddof: int = 1) -> float:
-        return np.std(self, ddof=ddof)
-
-    def median(self) -> float:
-        return np.median(self)
-
-    def quantile(self, q: float = 0.5) -> float:
-        return np.quantile(self, float(q))
+    def corr(self, *, numeric_only: bool = False) -> object:
+        return self._pairwise(np.corrcoef, numeric_only)

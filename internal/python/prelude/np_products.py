@@ -24,6 +24,8 @@ def inner_product(a: ndarray, b: ndarray) -> float:
 def matmul(x1: object, x2: object) -> object:
     if has_method(x1, "_ufunc") or has_method(x2, "_ufunc"):
         return complexes.matmul(x1, x2)
+    if has_method(x1, "_product") or has_method(x2, "_product"):
+        return (x1 if has_method(x1, "_product") else x2)._product(x1, x2)
     a, b = asarray(x1), asarray(x2)
     if a.ndim == 0 or b.ndim == 0:
         raise ValueError("matmul: an operand does not have enough dimensions")

@@ -3,14 +3,20 @@
 import builtins
 
 import np_ufuncs as ufuncs
-from intrinsics import counted, divide, indices, select, sqrt, trial, type_of, unknown, wrapping_add
+from intrinsics import counted, divide, has_method, indices, select, sqrt, trial, type_of, unknown, wrapping_add
 from np_array import as_axes, as_axis, as_dtype, asarray, flat, like, ndarray, tabulate, uninitialised, unwrap
 from np_shaping import axes_last, expand_dims, moveaxis
 
 
+def _operand(a: object) -> ndarray:
+    if has_method(a, "_by_column"):
+        raise NotImplementedError("pandas may take this by columns; use the table's methods, or to_numpy()")
+    return asarray(a)
+
+
 def along(statistic: object, a: object, axis: object, keepdims: bool) -> object:
     """Applies a function of an array to a, or to each part of it along an axis or a tuple of axes."""
-    a = asarray(a)
+    a = _operand(a)
     if axis is None:
         return asarray(statistic(a)).reshape((1,) * a.ndim) if keepdims else statistic(a)
     axes = as_axes(axis, a.ndim) if isinstance(axis, tuple) else (as_axis(axis, a.ndim),)
@@ -62,7 +68,7 @@ def scan(step: object, a: object, axis: int | None) -> ndarray:
 
 
 def _as(a: object, dtype: type | None) -> ndarray:
-    return asarray(a) if dtype is None else asarray(a, as_dtype(dtype))
+    return _operand(a) if dtype is None else asarray(_operand(a), as_dtype(dtype))
 
 
 def sum(a: object, axis: object = None, dtype: type | None = None, *, keepdims: bool = False) -> object:

@@ -24,7 +24,10 @@ class ufunc:
         if has_method(args[0], "_ufunc") or has_method(args[-1], "_ufunc"):
             return complexes.apply(self, args, out)
         if out is None:
-            return like(elementwise(self._kernel, *args), *args)
+            for x in args:
+                if has_method(x, "_apply"):
+                    return x._apply(self, args)
+            return elementwise(self._kernel, *args)
         inputs = ()
         for x in operands(args)[0]:
             inputs += (x if _is_view(x, out) else apart(x, out),)

@@ -1,3 +1,4 @@
 """The names of pandas that a model can use."""
 
-from frames import DataFrame, Series, read_csv
+from frames import DataFrame, read_csv
+from series import Series
