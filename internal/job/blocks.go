@@ -139,6 +139,7 @@ func (j Job) Name() (*Named, error) {
 		}
 		return sources[text]
 	}
+	size := 0
 	for _, s := range j.Series {
 		modules := map[string]dagcbor.Link{}
 		for _, path := range slices.Sorted(maps.Keys(s.Model.Modules)) {
@@ -152,6 +153,9 @@ func (j Job) Name() (*Named, error) {
 		})
 		if err != nil {
 			return nil, fmt.Errorf("encoding a series: %w", err)
+		}
+		if size += len(block.Data); size > maxSeriesBytes {
+			return nil, errSeriesTooLarge
 		}
 		named.Blocks = append(named.Blocks, block)
 		named.SeriesIDs = append(named.SeriesIDs, block.CID)
@@ -177,13 +181,14 @@ func Load(get Getter, id cid.Cid) (*Named, error) {
 	if j.Root, err = loadParent(get, root.Root); err != nil {
 		return nil, err
 	}
-	sources, data := map[dagcbor.Link]string{}, newDataReader(get)
+	reader, loaded := newReader(get), map[dagcbor.Link]Series{}
 	for _, link := range root.Series {
-		series, err := loadSeries(get, link.Cid, sources, data)
-		if err != nil {
-			return nil, err
+		if _, seen := loaded[link]; !seen {
+			if loaded[link], err = reader.series(link.Cid); err != nil {
+				return nil, err
+			}
 		}
-		j.Series = append(j.Series, series)
+		j.Series = append(j.Series, loaded[link])
 	}
 	named, err := j.Name()
 	if err == nil && named.ID != id {
@@ -192,47 +197,74 @@ func Load(get Getter, id cid.Cid) (*Named, error) {
 	return named, err
 }
 
+// loadRoot reads a job's own block, and weighs its series before any is decoded.
 func loadRoot(get Getter, id cid.Cid) (root jobBlock, err error) {
-	if err = load(get, id, KindJob, &root); err == nil && len(root.Series) > MaxSeries {
-		err = fmt.Errorf("job %s has more than %d series", id, MaxSeries)
+	if err := load(get, id, KindJob, &root); err != nil {
+		return root, err
+	} else if len(root.Series) > MaxSeries {
+		return root, fmt.Errorf("job %s has more than %d series", id, MaxSeries)
 	}
-	return root, err
+	size := 0
+	for _, link := range root.Series {
+		data, err := get(link.Cid)
+		if err != nil {
+			return root, err
+		} else if size += len(data); size > maxSeriesBytes {
+			return root, errSeriesTooLarge
+		}
+	}
+	return root, nil
 }
 
 // LoadSeries reads the series with the given CID.
-func LoadSeries(get Getter, id cid.Cid) (Series, error) {
-	return loadSeries(get, id, map[dagcbor.Link]string{}, newDataReader(get))
+func LoadSeries(get Getter, id cid.Cid) (Series, error) { return newReader(get).series(id) }
+
+// A reader reads the parts of one job, each once, and no more than a job may have.
+type reader struct {
+	get       Getter
+	sources   map[dagcbor.Link]string
+	manifests map[cid.Cid]dataBlock
+	loaded    map[cid.Cid]*Data
+	programs  map[dagcbor.Link]*Program
+	dataBytes int
 }
 
-func loadSeries(get Getter, id cid.Cid, sources map[dagcbor.Link]string, reader *dataReader) (Series, error) {
+func newReader(get Getter) *reader {
+	return &reader{
+		get: get, sources: map[dagcbor.Link]string{}, manifests: map[cid.Cid]dataBlock{},
+		loaded: map[cid.Cid]*Data{}, programs: map[dagcbor.Link]*Program{},
+	}
+}
+
+func (r *reader) series(id cid.Cid) (Series, error) {
 	var s seriesBlock
-	if err := load(get, id, KindSeries, &s); err != nil {
+	if err := load(r.get, id, KindSeries, &s); err != nil {
 		return Series{}, err
 	}
 	if len(s.Modules) > MaxModules {
 		return Series{}, errTooManyModules
 	}
 	for _, link := range append(slices.Collect(maps.Values(s.Modules)), s.Source) {
-		if _, seen := sources[link]; !seen {
-			source, err := get(link.Cid)
+		if _, seen := r.sources[link]; !seen {
+			source, err := r.get(link.Cid)
 			if err != nil {
 				return Series{}, err
 			}
-			sources[link] = string(source)
+			r.sources[link] = string(source)
 		}
 	}
-	model := Model{File: s.File, Source: sources[s.Source], Function: s.Function}
+	model := Model{File: s.File, Source: r.sources[s.Source], Function: s.Function}
 	for path, link := range s.Modules {
 		if model.Modules == nil {
 			model.Modules = map[string]string{}
 		}
-		model.Modules[path] = sources[link]
+		model.Modules[path] = r.sources[link]
 	}
-	data, err := reader.read(s.Data)
+	data, err := r.data(s.Data)
 	if err != nil {
 		return Series{}, err
 	}
-	if model.Program, err = reader.program(s.Program); err != nil {
+	if model.Program, err = r.program(s.Program); err != nil {
 		return Series{}, err
 	}
 	return Series{

@@ -95,6 +95,15 @@ func (j Job) Chunks() (chunks []dagcbor.Block) {
 	return chunks
 }
 
+// CheckData says whether some files together are more than a job may have.
+func CheckData(sets ...map[string]*Data) error {
+	var j Job
+	for _, data := range sets {
+		j.Series = append(j.Series, Series{Data: data})
+	}
+	return checkDataBytes(j.DataBytes())
+}
+
 func checkDataBytes(size int) error {
 	if size > MaxDataBytes {
 		return fmt.Errorf("the job's data take %d MiB, and the limit is %d MiB", (size-1)>>20+1, MaxDataBytes>>20)
@@ -110,20 +119,7 @@ func linksTo(data map[string]*Data) map[string]dagcbor.Link {
 	return links
 }
 
-// A dataReader reads each data of one job once, and no more than a job may have.
-type dataReader struct {
-	get       Getter
-	manifests map[cid.Cid]dataBlock
-	loaded    map[cid.Cid]*Data
-	programs  map[dagcbor.Link]*Program
-	total     int
-}
-
-func newDataReader(get Getter) *dataReader {
-	return &dataReader{get: get, manifests: map[cid.Cid]dataBlock{}, loaded: map[cid.Cid]*Data{}, programs: map[dagcbor.Link]*Program{}}
-}
-
-func (r *dataReader) manifest(id cid.Cid) (dataBlock, error) {
+func (r *reader) manifest(id cid.Cid) (dataBlock, error) {
 	block, seen := r.manifests[id]
 	if seen {
 		return block, nil
@@ -134,11 +130,11 @@ func (r *dataReader) manifest(id cid.Cid) (dataBlock, error) {
 	if block.Size < 0 || block.Size > MaxDataBytes || len(block.Chunks) != (block.Size+ChunkBytes-1)/ChunkBytes {
 		return block, fmt.Errorf("data %s cannot have %d bytes in %d chunks", id, block.Size, len(block.Chunks))
 	}
-	r.manifests[id], r.total = block, r.total+block.Size
-	return block, checkDataBytes(r.total)
+	r.manifests[id], r.dataBytes = block, r.dataBytes+block.Size
+	return block, checkDataBytes(r.dataBytes)
 }
 
-func (r *dataReader) read(links map[string]dagcbor.Link) (map[string]*Data, error) {
+func (r *reader) data(links map[string]dagcbor.Link) (map[string]*Data, error) {
 	if len(links) == 0 {
 		return nil, nil
 	}
@@ -156,7 +152,7 @@ func (r *dataReader) read(links map[string]dagcbor.Link) (map[string]*Data, erro
 	return data, nil
 }
 
-func (r *dataReader) join(id cid.Cid) ([]byte, error) {
+func (r *reader) join(id cid.Cid) ([]byte, error) {
 	manifest, err := r.manifest(id)
 	if err != nil {
 		return nil, err
@@ -187,7 +183,7 @@ func Manifests(get Getter, id cid.Cid) (all []Manifest, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r := newDataReader(get)
+	r := newReader(get)
 	for _, link := range root.Series {
 		var series seriesBlock
 		if err := load(get, link.Cid, KindSeries, &series); err != nil {

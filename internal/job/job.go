@@ -12,6 +12,8 @@ const (
 	MaxSeed        = 1<<53 - 1 // the largest that JSON readers keep exactly
 	MaxSeries      = 1 << 16
 	MaxSourceBytes = 1 << 20 // its modules included
+	// maxSeriesBytes is for the blocks of all its series, counting each as often as it is listed.
+	maxSeriesBytes = 256 << 20
 	MaxModules     = 100
 	MaxPackets     = 1 << 20 // of an N-out-of-M job
 )
@@ -79,7 +81,12 @@ func (j Job) Validate() error {
 	if j.Samples == 0 && !j.Plan.Study || exceeds(j.Samples, uint64(len(j.Series))) {
 		return fmt.Errorf("a job has 1 to 2^62 samples, not %d at each of %d points", j.Samples, len(j.Series))
 	}
+	links := 0
 	for _, series := range j.Series {
+		const linkBytes = 41
+		if links += len(series.Data); links*linkBytes > maxSeriesBytes { // Name would take seconds to find that out
+			return errSeriesTooLarge
+		}
 		if series.Seed > MaxSeed {
 			return fmt.Errorf("the seed must be below 2^53, not %d", series.Seed)
 		}
@@ -128,4 +135,7 @@ func exceeds(samples, times uint64) bool {
 	return high != 0 || low > MaxSamples
 }
 
-var errTooManyModules = fmt.Errorf("a model may import %d modules of its own", MaxModules)
+var (
+	errTooManyModules = fmt.Errorf("a model may import %d modules of its own", MaxModules)
+	errSeriesTooLarge = fmt.Errorf("the parameters, arguments and names of files of all the job's points take over %d MiB; run fewer points at once", maxSeriesBytes>>20)
+)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -141,4 +142,20 @@ func FuzzLoad(f *testing.F) {
 			}
 		}
 	})
+}
+
+// A few MiB of blocks must not stand for more than any machine has.
+func TestASeriesCountsAsOftenAsItIsListed(t *testing.T) {
+	j := example()
+	j.Series[0].Stage.State = make([]byte, 8<<20)
+	named := mustName(t, j)
+	root := jobBlock{header: newHeader(KindJob), Samples: 1}
+	root.Series = slices.Repeat([]dagcbor.Link{{Cid: named.SeriesIDs[0]}}, 33)
+	block, _ := dagcbor.Encode(root)
+	get := getterOf(append(named.Blocks, block)...)
+	_, loading := Load(get, block.CID)
+	_, listing := Manifests(get, block.CID)
+	if !errors.Is(loading, errSeriesTooLarge) || !errors.Is(listing, errSeriesTooLarge) {
+		t.Errorf("got %v and %v", loading, listing)
+	}
 }

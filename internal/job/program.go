@@ -31,6 +31,20 @@ const FilePrefix = "./"
 // MaxStateBytes limits the state of an unfinished sample, which nodes hold in memory.
 const MaxStateBytes = 256 << 20
 
+// Limits of the files that one sample sends back.
+const (
+	MaxCollectedBytes = 64 << 30
+	MaxCollectedFiles = 100_000
+)
+
+// CheckCollected says whether a sample's files are past those limits.
+func CheckCollected(files int, bytes int64) error {
+	if files > MaxCollectedFiles || bytes > MaxCollectedBytes {
+		return fmt.Errorf("a sample may send back only %d files and %d GiB", MaxCollectedFiles, MaxCollectedBytes>>30)
+	}
+	return nil
+}
+
 // ModuleName is that of a wasm module in a program's Code, and MaxModuleBytes its limit.
 const (
 	ModuleName     = "module.wasm"
@@ -168,7 +182,7 @@ func (p *Program) encode() (dagcbor.Block, error) {
 }
 
 // program reads the program that a series links to, if it does.
-func (r *dataReader) program(link dagcbor.Link) (_ *Program, err error) {
+func (r *reader) program(link dagcbor.Link) (_ *Program, err error) {
 	if known := r.programs[link]; known != nil || !link.Defined() {
 		return known, nil
 	}
@@ -178,6 +192,6 @@ func (r *dataReader) program(link dagcbor.Link) (_ *Program, err error) {
 	}
 	p := &block.Program
 	p.Defaults, r.programs[link] = mapParams(p.Defaults, readFloat), p
-	p.Code, err = r.read(block.Code)
+	p.Code, err = r.data(block.Code)
 	return p, err
 }
