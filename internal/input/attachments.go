@@ -36,6 +36,9 @@ func (a Attachments) AddTo(series []job.Series) error {
 			}
 			data[key] = file.Data
 		}
+		if err := job.CheckData(p.Code, data); err != nil {
+			return err
+		}
 	}
 	if p.Stdin != "" && data[job.FilePrefix+p.Stdin] == nil {
 		return fmt.Errorf("the command reads %s, so send it with --deck to have it filled in, or with --input", p.Stdin)
@@ -48,6 +51,6 @@ func (a Attachments) AddTo(series []job.Series) error {
 
 // plainText undoes what editors do to a deck that Fortran programs trip on.
 func plainText(deck *job.Data) *job.Data {
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(deck.Bytes()), "\uFEFF"))
+	text := unixLines(strings.TrimPrefix(string(deck.Bytes()), "\uFEFF"))
 	return job.NewData([]byte(strings.TrimSuffix(text, "\n") + "\n"))
 }

@@ -23,10 +23,13 @@ func Data(settings []string) (map[string]*job.Data, error) {
 			return nil, fmt.Errorf("--data %s: write a parameter's name and a file, as in --data claims=claims.csv", setting)
 		}
 		data, err := ReadData(path)
+		if err == nil {
+			all[name] = data
+			err = job.CheckData(all)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("--data %s: %w", name, err)
 		}
-		all[name] = data
 	}
 	return all, nil
 }
@@ -116,9 +119,11 @@ func (f *folder) Data(name string) (*job.Data, error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.read[name], err = ReadData(path); err != nil {
+		data, err := ReadData(path)
+		if err != nil {
 			return nil, err
 		}
+		f.read[name] = data
 	}
-	return f.read[name], nil
+	return f.read[name], job.CheckData(f.read)
 }

@@ -5,9 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,12 +18,7 @@ import (
 
 // readArray reads a file that numpy.save wrote.
 func readArray(path string) (dataset.Set, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return dataset.Set{}, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, job.MaxDataBytes))
+	data, err := readBytes(path, job.MaxDataBytes)
 	if err != nil {
 		return dataset.Set{}, err
 	}
@@ -65,6 +58,7 @@ func parseArray(data []byte) (dataset.Set, error) {
 		return set, errors.New("the file is cut short")
 	}
 	column := &dataset.Column{Type: map[byte]ir.Type{'b': ir.Bool, 'i': ir.Int, 'u': ir.Int, 'f': ir.Float}[letter]}
+	column.Words = make([]byte, 0, 8*set.Rows)
 	for i := range set.Rows {
 		if match[3] == "True" {
 			i = columnMajor(i, set.Shape)

@@ -6,8 +6,6 @@ import (
 	"debug/macho"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,6 +64,9 @@ func (c Command) Model() (job.Model, error) {
 				p.Sources, p.Code[native.SourcePrefix+file.Name] = append(p.Sources, file.Name), file.Data
 			}
 		}
+		if err := job.CheckData(p.Code); err != nil {
+			return model, err
+		}
 	}
 	if len(p.Sources) > 0 && !slices.ContainsFunc(p.Sources, native.IsSource) {
 		return model, errors.New("--source: none of the files is C or Fortran")
@@ -99,7 +100,7 @@ func addExecutable(p *job.Program, path string) error {
 		return fmt.Errorf("%s is a second executable for %s", path, platform)
 	}
 	p.Code[platform] = data
-	return nil
+	return job.CheckData(p.Code)
 }
 
 func platformOf(executable []byte) (string, error) {
@@ -118,66 +119,4 @@ func platformOf(executable []byte) (string, error) {
 		return "", errors.New("is neither a script that starts with #!, nor an executable for Linux or macOS on one of amd64 and arm64")
 	}
 	return platform, nil
-}
-
-// A File is one that goes with a program, under a name with slashes.
-type File struct {
-	Name string
-	Data *job.Data
-}
-
-// Files reads a file, or all those in a folder. One that lies under the base folder keeps its path
-// from there, and any other its last name.
-func Files(base, path string) (files []File, err error) {
-	top, name := within(base, path), filepath.Clean(path)
-	if !filepath.IsLocal(name) {
-		name = filepath.Base(top)
-	}
-	if info, err := os.Stat(top); err != nil || !info.IsDir() {
-		data, err := readBinary(top, job.MaxDataBytes)
-		return []File{{filepath.ToSlash(name), data}}, err
-	}
-	total := 0
-	err = fs.WalkDir(os.DirFS(top), ".", func(inner string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case inner != "." && strings.HasPrefix(entry.Name(), ".") && entry.IsDir():
-			return fs.SkipDir // such as .git, or a home with its keys
-		case entry.IsDir() || strings.HasPrefix(entry.Name(), "."):
-			return nil
-		case !entry.Type().IsRegular():
-			return fmt.Errorf("%s is a link or a device; to send what it leads to, name it by itself", filepath.Join(top, inner))
-		}
-		data, err := readBinary(filepath.Join(top, inner), job.MaxDataBytes)
-		if err != nil {
-			return err
-		}
-		if total += len(data.Bytes()); total > job.MaxDataBytes || len(files) == maxFiles {
-			return fmt.Errorf("%s is over a job's limits of %d files and %d MiB", top, maxFiles, job.MaxDataBytes>>20)
-		}
-		files = append(files, File{filepath.ToSlash(filepath.Join(name, inner)), data})
-		return nil
-	})
-	return files, err
-}
-
-const maxFiles = 10_000
-
-func within(folder, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(folder, path)
-}
-
-func readBinary(path string, limit int64) (*job.Data, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > limit {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, limit>>20)
-	}
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
-	}
-	return job.NewData(data), nil
 }

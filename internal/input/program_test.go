@@ -78,3 +78,21 @@ func TestEachExecutableGoesUnderItsPlatform(t *testing.T) {
 		}
 	}
 }
+
+func TestFilesAreRefusedAsSoonAsTheyPassTheLimit(t *testing.T) {
+	dir := t.TempDir()
+	for name, size := range map[string]int64{"a": job.MaxDataBytes, "b": 1} {
+		if path := filepath.Join(dir, name); os.WriteFile(path, nil, 0o600) != nil || os.Truncate(path, size) != nil {
+			t.Fatal("cannot write", path)
+		}
+	}
+	series := []job.Series{{Model: job.Model{Program: &job.Program{}}}}
+	if err := (Attachments{Folder: dir, Inputs: []string{"a", "b", "unread"}}).AddTo(series); !strings.Contains(fmt.Sprint(err), "257 MiB") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := os.Stat("/dev/zero"); err == nil {
+		if _, err := readBinary("/dev/zero", 1<<20); !strings.Contains(fmt.Sprint(err), "over the limit") {
+			t.Errorf("an endless file gives %v", err)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -68,32 +67,36 @@ func (s script) search(file string) error {
 		names = append(names, path.Clean(strings.Trim(piece, `"'`)))
 		return piece
 	})
-	var errs []error
 	for _, name := range names {
+		var err error
 		if isR && strings.EqualFold(path.Ext(name), ".r") {
-			_, err := s.addModule(name)
-			errs = append(errs, err)
-		} else {
-			errs = append(errs, s.addInput(name), s.addInput(path.Join(path.Dir(file), name)))
+			_, err = s.addModule(name)
+		} else if err = s.addInput(name); err == nil {
+			err = s.addInput(path.Join(path.Dir(file), name))
+		}
+		if err != nil {
+			return err
 		}
 	}
 	if isR {
 		for _, match := range regexp.MustCompile(rLibrary).FindAllStringSubmatch(code, -1) {
 			s.packages[match[1]] = true
 		}
-		return errors.Join(errs...)
+		return nil
 	}
 	for _, match := range regexp.MustCompile(pythonImport).FindAllStringSubmatch(code, -1) {
 		for _, module := range importedBy(file, match[2], match[3], match[4]+match[5]) {
 			own, err := s.addImport(module)
+			if err != nil {
+				return err
+			}
 			// An indented import may be optional.
 			if top, _, _ := strings.Cut(module, "/"); !own && match[1]+match[2] == "" {
 				s.packages[top] = true
 			}
-			errs = append(errs, err)
 		}
 	}
-	return errors.Join(errs...)
+	return nil
 }
 
 // importedBy returns the paths, without .py, that an import statement may mean.
@@ -145,8 +148,11 @@ func (s script) addInput(name string) error {
 		return nil
 	}
 	data, err := readBinary(file, job.MaxDataBytes)
+	if err != nil {
+		return err
+	}
 	s.inputs[job.FilePrefix+name] = data
-	return err
+	return job.CheckData(s.inputs)
 }
 
 // regular returns the path of an ordinary file in the folder, or "". Hidden ones hold secrets, and go only by --input.

@@ -61,21 +61,27 @@ func parseSheet(text string, mostCells int) (*Sheet, error) {
 	return s, nil
 }
 
-// countCells counts the cells that are not empty.
+// countCells counts those of the rows that are kept, or of the widest if that has more. Empty cells take memory too.
 func countCells(text string, separator rune) (cells int) {
-	inQuotes, inCell := false, false
+	inQuotes, filled, inRow, widest, last := false, false, 0, 0, '\n'
 	for _, r := range text {
 		switch {
-		case r == '"':
-			inQuotes = !inQuotes
-		case !inQuotes && (r == separator || r == '\n'):
-			inCell = false
-		case !inCell && r != ' ':
-			inCell = true
-			cells++
+		case r == '\n' && !inQuotes:
+			if filled {
+				cells += inRow + 1
+			}
+			filled, inRow = false, 0
+		case r == separator && !inQuotes:
+			if r != blanks || last != blanks {
+				inRow++
+				widest = max(widest, inRow)
+			}
+		default:
+			inQuotes, filled = inQuotes != (r == '"'), true
 		}
+		last = r
 	}
-	return cells
+	return max(cells+inRow, widest)
 }
 
 var (
@@ -118,7 +124,8 @@ func findSeparator(text string) rune {
 
 // split fills in the rows that are not empty. In a single column, a pair of quotes is an empty cell.
 func (s *Sheet) split(text string, separator rune) error {
-	reader := csv.NewReader(strings.NewReader(separatorHint.ReplaceAllString(text, "\n")))
+	hint := strings.TrimSuffix(separatorHint.FindString(text), "\n") // its line still counts
+	reader := csv.NewReader(strings.NewReader(text[len(hint):]))
 	reader.Comma, reader.Comment, reader.FieldsPerRecord = separator, '#', -1
 	reader.LazyQuotes, reader.TrimLeadingSpace = true, separator != '\t'
 	for {

@@ -95,11 +95,13 @@ func FuzzSheet(f *testing.F) {
 }
 
 func TestCellsPastTheLimitAreRefused(t *testing.T) {
-	const text = "a,b,\n\n1,\"x, y\",\n2, z,\n"
-	if _, err := parseSheet(text, 6); err != nil {
+	const text = "a,b,\n\n1,\"x, y\",\n2, z,\n,,\n"
+	if _, err := parseSheet(text, 9); err != nil {
 		t.Error(err)
 	}
-	if _, err := parseSheet(text, 5); err == nil || !strings.Contains(err.Error(), "5 cells") {
-		t.Errorf("got %v", err)
+	for _, text := range []string{text, "a,b\n1,2\n,,,,,,,,,,\n"} {
+		if _, err := parseSheet(text, 8); err == nil || !strings.Contains(err.Error(), "8 cells") {
+			t.Errorf("%q: got %v", text, err)
+		}
 	}
 }

@@ -19,24 +19,34 @@ import (
 func readText(path string) (string, error) { return readTextUpTo(path, job.MaxSourceBytes) }
 
 func readTextUpTo(path string, limit int) (string, error) {
-	data, err := readAtMost(path, int64(limit)+1)
+	text, err := readAtMost(path, int64(limit)+1)
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
 	if err != nil {
 		return "", fmt.Errorf("cannot read %s: %w", path, err)
 	}
-	if len(data) > limit {
+	if len(text) > limit {
 		return "", fmt.Errorf("%s is over the limit of %d bytes", path, limit)
 	}
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)), nil
+	return unixLines(text), nil
 }
 
-func readAtMost(path string, limit int64) ([]byte, error) {
+// unixLines copies a text only if it has other line endings.
+func unixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
+func readAtMost(path string, limit int64) (string, error) {
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), limit))
+	var text strings.Builder
+	if info, err := file.Stat(); err == nil {
+		text.Grow(int(min(info.Size(), limit)))
+	}
+	_, err = io.Copy(&text, io.LimitReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())), limit))
+	return text.String(), err
 }
