@@ -20,7 +20,9 @@ const (
 	globalSection   = 6
 	exportSection   = 7
 	startSection    = 8
+	elementSection  = 9
 	codeSection     = 10
+	dataSection     = 11
 )
 
 // What can be imported and exported.
@@ -37,10 +39,16 @@ const (
 	typeF32  = 0x7d
 	typeF64  = 0x7c
 	typeV128 = 0x7b
+	typeFunc = 0x70
+	typeHost = 0x6f
 	typeNone = 0x40
 )
 
-var errDamaged = errors.New("the module is cut short or damaged")
+var (
+	errDamaged = errors.New("the module is cut short or damaged")
+	// wazero takes the longer types of later versions too, and would then read other instructions than were metered.
+	errLaterType = errors.New("the module has types that WebAssembly 2.0 does not allow")
+)
 
 // A reader decodes the binary format. After an error it gives zeros, so callers check once.
 type reader struct {
@@ -101,6 +109,44 @@ func (r *reader) count() int {
 }
 
 func (r *reader) sized() []byte { return r.bytes(r.count()) }
+
+func (r *reader) valueType() byte {
+	t := r.byte()
+	if t != typeFunc && t != typeHost && (t < typeV128 || t > typeI32) {
+		r.fail(errLaterType)
+	}
+	return t
+}
+
+// valueTypes reads a vector of them, and returns its length.
+func (r *reader) valueTypes() int {
+	n := r.count()
+	for range n {
+		r.valueType()
+	}
+	return n
+}
+
+// blockType reads no type, a value's, or the index of a function's, which is signed.
+func (r *reader) blockType() {
+	switch t := r.rest; {
+	case len(t) > 0 && t[0] > typeNone && t[0] < 0x80:
+		r.valueType()
+	case len(t) > 0 && t[0] == typeNone:
+		r.byte()
+	default:
+		if r.index(); r.err == nil && t[len(t)-len(r.rest)-1] >= 0x40 {
+			r.fail(errLaterType)
+		}
+	}
+}
+
+// skipConstant passes over an expression that has no blocks.
+func (r *reader) skipConstant() {
+	for r.err == nil && r.instruction().op != opEnd {
+		continue
+	}
+}
 
 // minimum reads the limits of a table or a memory.
 func (r *reader) minimum() int {

@@ -3,6 +3,9 @@ package wasm
 import (
 	"errors"
 	"fmt"
+	"runtime"
+
+	"github.com/montemesh/montemesh/internal/ir"
 )
 
 // wazero cannot be interrupted while it compiles, and its time and memory grow faster than a function
@@ -15,15 +18,50 @@ const (
 	maxValues           = 1 << 13
 	maxBranches         = 1 << 14
 	maxBranchesByValues = 1 << 20
-	// maxEffort is for the module, in branches times instructions.
+	maxNotes            = 1 << 24 // of a checkCount
+	// These are for the module. Its effort is in branches times instructions.
 	maxEffort = 1 << 32
+	maxLocals = 1 << 24
+)
+
+// About the most bytes of memory that compiling takes. The first three serve one function after another.
+const (
+	perFunctionByte  = 1600
+	perNote          = 32
+	perBranchByValue = 350
+	perCodeByte      = 32
+	perLocal         = 8
+	perElement       = 160
 )
 
 // An effort adds up what it will take to compile a module's functions.
 type effort struct {
 	// ofType and ofFunction say by how much a call makes the stack grow.
 	ofType, ofFunction []int
-	total              int
+	total, locals      int
+	// These are bytes of memory: for the largest function, and for all that stays until the end.
+	largest, lasting int
+}
+
+// errNoRoom is the machine's failure, and not the module's.
+var errNoRoom = errors.New("which this machine cannot spare")
+
+// findRoom says whether this machine has that memory. Go ends a process that the system refuses.
+func (e *effort) findRoom() error {
+	const pieceBytes = 32 << 20 // the least that is asked for before it is taken
+	need := e.largest + e.lasting
+	if need < pieceBytes {
+		return nil
+	}
+	defer runtime.GC()
+	pieces := make([]ir.Memory, need/pieceBytes)
+	for i := range pieces {
+		var err error
+		if pieces[i], err = pieces[i].Reserve(pieceBytes / 8); err != nil {
+			return fmt.Errorf("compiling the module may take %d MiB of memory, %w", need>>20, errNoRoom)
+		}
+	}
+	return nil
 }
 
 // add takes a function as it will be compiled.
@@ -35,8 +73,10 @@ func (e *effort) add(text code, locals int) error {
 	}
 	// Heights are never too low. A block's is that of the stack after it.
 	branches, instructions, height, highest, blocks := 0, 0, 0, 0, []int{0}
+	var checks checkCount
 	for ; len(r.rest) > 0 && len(blocks) > 0; instructions++ {
 		in := r.instruction()
+		checks.add(in)
 		height = max(height+e.growth(in), 0)
 		switch {
 		case in.op.in(opBlock, opIf):
@@ -50,12 +90,18 @@ func (e *effort) add(text code, locals int) error {
 		}
 		highest = max(highest, height)
 	}
-	if values := locals + highest; values > maxValues || branches > maxBranches || branches*values > maxBranchesByValues {
+	values := locals + highest
+	e.total, e.locals = e.total+branches*instructions, e.locals+locals
+	switch {
+	case values > maxValues || branches > maxBranches || branches*values > maxBranchesByValues:
 		return fmt.Errorf("a function with %d branches and %d values is too large to compile; split it, or inline less", branches, values)
-	}
-	if e.total += branches * instructions; e.total > maxEffort {
+	case checks.notes > maxNotes:
+		return fmt.Errorf("a function with %d branches after so many loads and stores is too large to compile; split it, or inline less", branches)
+	case e.total > maxEffort || e.locals > maxLocals:
 		return errors.New("the module has too many large functions to compile; split them, or inline less")
 	}
+	e.largest = max(e.largest, perFunctionByte*len(text)+perNote*checks.notes+perBranchByValue*branches*values)
+	e.lasting += perCodeByte*len(text) + perLocal*locals
 	return nil
 }
 

@@ -83,12 +83,16 @@ func (s *sampler) Close() {
 	}
 }
 
-func (s *sampler) snapshot() *snapshot {
-	taken := &snapshot{memory: slices.Clone(s.memory.bytes), clock: s.clock}
+func (s *sampler) snapshot() (*snapshot, error) {
+	saved, err := resized(s.memory.bytes, len(s.memory.bytes))
+	if err != nil {
+		return nil, err
+	}
+	taken := &snapshot{memory: saved, clock: s.clock}
 	for _, global := range s.globals {
 		taken.globals = append(taken.globals, global.Get())
 	}
-	return taken
+	return taken, nil
 }
 
 func (s *sampler) restore(taken *snapshot) error {
@@ -198,14 +202,23 @@ func (m *memory) Reallocate(size uint64) []byte {
 		m.bytes = m.bytes[:size]
 		return m.bytes
 	}
-	words, err := ir.Memory(nil).Reserve(int64(size / 8))
+	grown, err := resized(m.bytes, int(size))
 	if err != nil {
 		panic(mishap{err})
 	}
-	grown := unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))
-	copy(grown, m.bytes)
-	m.bytes = grown[:size]
+	m.bytes = grown
 	return m.bytes
+}
+
+// resized returns an aligned copy of that size, if the machine has room for it.
+func resized(old []byte, size int) ([]byte, error) {
+	words, err := ir.Memory(nil).Reserve(int64(size / 8))
+	if err != nil {
+		return nil, err
+	}
+	fresh := unsafe.Slice((*byte)(unsafe.Pointer(&words[0])), 8*len(words))
+	copy(fresh, old)
+	return fresh[:size], nil
 }
 
 // at returns so many items of that size at an address. Both numbers are the module's, of 32 bits.

@@ -5,13 +5,16 @@ type opcode uint16
 
 // The instructions that are written, or looked for, by name.
 const (
+	opUnreachable  = 0x00
 	opBlock        = 0x02
 	opLoop         = 0x03
 	opIf           = 0x04
 	opElse         = 0x05
 	opEnd          = 0x0b
+	opBranch       = 0x0c
 	opBranchIf     = 0x0d
 	opBranchTable  = 0x0e
+	opReturn       = 0x0f
 	opCall         = 0x10
 	opCallIndirect = 0x11
 	opDrop         = 0x1a
@@ -39,7 +42,7 @@ const (
 
 type instruction struct {
 	op opcode
-	// index is that of a local, a global, a function or an indirect call's type.
+	// index is that of a local, a global, a function or an indirect call's type, or a branch's depth.
 	index int
 	text  []byte
 }
@@ -47,6 +50,10 @@ type instruction struct {
 func (op opcode) in(low, high opcode) bool { return low <= op && op <= high }
 
 func (op opcode) isBulk() bool { return op == opMemoryCopy || op == opMemoryFill || op == opMemoryInit }
+
+func (op opcode) isAccess() bool {
+	return op.in(0x28, 0x3e) || op.in(0xfd00, 0xfd0b) || op.in(0xfd54, 0xfd5d)
+}
 
 // instruction reads one of WebAssembly 2.0. It refuses the few that change tables and segments,
 // since they would carry state from one sample to the next.
@@ -61,12 +68,16 @@ func (r *reader) instruction() instruction {
 		}
 	}
 	switch op := in.op; {
-	case op.in(opLocalGet, opGlobalSet), op == opCall:
+	case op.in(opLocalGet, opGlobalSet), op == opCall, op == opBranch, op == opBranchIf:
 		in.index = r.index()
-	case op.in(opBlock, opIf), op.in(opI32Const, 0x42), op == 0xd0: // blocks, integers, ref.null
+	case op.in(opBlock, opIf):
+		r.blockType()
+	case op == 0xd0: // ref.null
+		r.valueType()
+	case op.in(opI32Const, 0x42): // integers
 		r.skipSigned()
-	case op == 0x0c, op == opBranchIf, op == 0x25, op == 0x3f, op == 0x40, op == 0xd2, op == opMemoryFill, op == 0xfc10:
-		r.index() // branches, table.get, memory.size, memory.grow, ref.func, table.size
+	case op == 0x25, op == 0x3f, op == 0x40, op == 0xd2, op == opMemoryFill, op == 0xfc10:
+		r.index() // table.get, memory.size, memory.grow, ref.func, table.size
 	case op == opCallIndirect:
 		in.index = r.index()
 		r.index()
@@ -82,7 +93,7 @@ func (r *reader) instruction() instruction {
 			r.index()
 		}
 	case op == 0x1c: // select with types
-		r.sized()
+		r.valueTypes()
 	case op == opF32Const:
 		r.bytes(4)
 	case op == opF64Const:
@@ -91,7 +102,7 @@ func (r *reader) instruction() instruction {
 		r.bytes(16)
 	case op.in(0xfd15, 0xfd22): // lanes
 		r.byte()
-	case op <= 0x01, op == opElse, op == opEnd, op == 0x0f, op == opDrop, op == 0x1b, op.in(0x45, 0xc4), op == 0xd1,
+	case op <= 0x01, op == opElse, op == opEnd, op == opReturn, op == opDrop, op == 0x1b, op.in(0x45, 0xc4), op == 0xd1,
 		op.in(0xfc00, 0xfc07), op>>8 == prefixVector:
 	case op == 0x26, op.in(0xfc09, 0xfc11):
 		r.failf("the module changes a table or drops a segment, which a sample may not do")

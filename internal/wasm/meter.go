@@ -39,17 +39,17 @@ type function struct {
 	body         []instruction
 }
 
-// read refuses code that names a variable which is not its own, since that could be one of ours.
-func (m meter) read(text []byte, params int) (function, error) {
+// read decodes into f's memory. It refuses code that names a variable which is not its own, since that could be one of ours.
+func (m meter) read(f *function, text []byte, params int) error {
 	r := reader{rest: text}
 	if len(text) > maxFunctionBytes {
 		r.failf("a function has %d bytes, and the limit is %d KiB", len(text), maxFunctionBytes>>10)
 	}
 	groups := r.count()
-	f := function{declarations: code{}.index(groups + len(spareTypes)), locals: params}
+	*f = function{f.declarations[:0].index(groups + len(spareTypes)), params, f.body[:0]}
 	for range groups {
 		n := r.index()
-		f.declarations, f.locals = f.declarations.index(n).op(r.byte()), f.locals+n
+		f.declarations, f.locals = f.declarations.index(n).op(r.valueType()), f.locals+n
 	}
 	for _, t := range spareTypes {
 		f.declarations = f.declarations.op(1, t)
@@ -65,7 +65,7 @@ func (m meter) read(text []byte, params int) (function, error) {
 		}
 		f.body = append(f.body, in)
 	}
-	return f, r.err
+	return r.err
 }
 
 // descends reports whether an instruction calls a function that keeps count of its own steps.

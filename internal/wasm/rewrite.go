@@ -9,9 +9,7 @@ import (
 )
 
 const (
-	maxTableItems = 1 << 20
-	maxGlobals    = 1 << 10
-	pageBytes     = 1 << 16
+	pageBytes = 1 << 16
 	// importInstructions is what a call of the host counts as, besides what the host charges.
 	importInstructions = 64
 )
@@ -41,14 +39,14 @@ type rewriter struct {
 	mutable int
 }
 
-// rewrite returns the new module, and how many globals it exports by globalExport.
+// rewrite returns the new module, and how many globals it exports by globalExport, if this machine can compile it.
 func rewrite(module []byte) (rewritten []byte, globals int, err error) {
 	rest, ok := bytes.CutPrefix(module, []byte(header))
 	if !ok {
 		return nil, 0, errors.New("this is not a WebAssembly module in the binary format")
 	}
 	w := &rewriter{reader: reader{rest: rest}, sections: map[byte][]byte{}}
-	for _, step := range []func(){w.split, w.types, w.imports, w.storage, w.globals, w.functions, w.export} {
+	for _, step := range []func(){w.split, w.types, w.imports, w.storage, w.globals, w.elements, w.data, w.export, w.functions} {
 		if step(); w.err != nil {
 			return nil, 0, w.err
 		}
@@ -59,16 +57,18 @@ func rewrite(module []byte) (rewritten []byte, globals int, err error) {
 			out = out.op(id).sized(section)
 		}
 	}
-	return out, w.mutable, nil
+	return out, w.mutable, w.effort.findRoom()
 }
 
-// split keeps the names of functions, and drops all other debugging data, whose offsets would be wrong.
+// split keeps the section of names, and drops all other debugging data, whose offsets would be wrong.
 func (w *rewriter) split() {
 	for len(w.rest) > 0 {
 		id, section := w.byte(), w.sized()
 		_, twice := w.sections[id]
 		switch {
 		case id == customSection && !bytes.HasPrefix(section, []byte("\x04name")):
+		case len(section) == 0:
+			w.fail(errDamaged)
 		case twice || !slices.Contains(order, id):
 			w.failf("the module has a section %d that WebAssembly 2.0 does not allow", id)
 		default:
@@ -82,15 +82,20 @@ func (w *rewriter) open(id byte) int {
 	if w.rest = w.sections[id]; len(w.rest) == 0 || w.err != nil {
 		return 0
 	}
-	return w.count()
+	n := w.count()
+	if limit := sectionLimits[id]; n > limit.most {
+		w.failf("the module has %d %s, and the limit is %d", n, limit.items, limit.most)
+		return 0
+	}
+	return n
 }
 
 func (w *rewriter) types() {
 	for range w.open(typeSection) {
 		if w.byte() != 0x60 {
-			w.failf("the module has types that WebAssembly 2.0 does not allow")
+			w.fail(errLaterType)
 		}
-		takes, gives := len(w.sized()), len(w.sized())
+		takes, gives := w.valueTypes(), w.valueTypes()
 		if takes > maxParams || gives > maxResults {
 			w.failf("a function may have %d parameters and %d results", maxParams, maxResults)
 		}
@@ -129,7 +134,7 @@ func (w *rewriter) imports() {
 func (w *rewriter) storage() {
 	items := 0
 	for range w.open(tableSection) {
-		w.byte()
+		w.valueType()
 		items += w.minimum()
 	}
 	if items > maxTableItems {
@@ -146,21 +151,16 @@ func (w *rewriter) storage() {
 
 func (w *rewriter) globals() {
 	n := w.open(globalSection)
-	if n > maxGlobals {
-		w.failf("the module has %d globals, and the limit is %d", n, maxGlobals)
-	}
 	counter := code{typeI32, 1}.i32(0).op(opEnd)
 	w.sections[globalSection] = code{}.index(n + 2).op(w.rest...).op(counter...).op(counter...)
 	for i := range n {
-		if t, mutable := w.byte(), w.byte() != 0; mutable && t < typeF64 {
+		if t, mutable := w.valueType(), w.byte() != 0; mutable && t < typeF64 {
 			w.failf("the module has a variable global that is not a number")
 		} else if mutable {
 			w.add(globalExport(w.mutable), globalKind, i)
 			w.mutable++
 		}
-		for w.err == nil && w.instruction().op != opEnd {
-			continue
-		}
+		w.skipConstant()
 	}
 	if len(w.rest) > 0 {
 		w.fail(errDamaged)
@@ -182,21 +182,22 @@ func (w *rewriter) functions() {
 	imports, texts := len(w.meter.prepaid), make([][]byte, len(params))
 	w.meter.prepaid = append(w.meter.prepaid, make([]int, len(params))...)
 	outlines := make([]outline, len(params))
-	stray := strayFunctions(w.sections[customSection])
+	stray := w.names(len(w.meter.prepaid))
+	var f function
 	for i := range texts {
 		if texts[i] = w.sized(); stray[imports+i] {
 			texts[i] = trap
 		}
-		f, err := w.meter.read(texts[i], params[i])
+		err := w.meter.read(&f, texts[i], params[i])
 		if w.err = cmp.Or(w.err, err); w.err != nil {
 			return
 		}
 		outlines[i] = outlineOf(f)
 	}
 	prepay(w.meter.prepaid, outlines)
-	out := code{}.index(len(params))
+	out := make(code, 0, len(w.sections[codeSection])*5/4).index(len(params))
 	for i, text := range texts {
-		f, _ := w.meter.read(text, params[i]) // it has been read once
+		_ = w.meter.read(&f, text, params[i]) // it has been read once
 		metered := w.meter.rewrite(f, imports+i)
 		if w.err = w.effort.add(metered, f.locals); w.err != nil {
 			return
@@ -215,6 +216,11 @@ func (w *rewriter) export() {
 	}
 	n := w.open(exportSection)
 	w.sections[exportSection] = code{}.index(n + len(w.exports)).op(slices.Concat(w.exports...)...).op(w.rest...)
+	for range n {
+		w.sized()
+		w.byte()
+		w.index()
+	}
 }
 
 func (w *rewriter) add(name string, kind byte, index int) {

@@ -84,7 +84,7 @@ func (s *sampler) Sample(ctx context.Context, batch sim.Request) error {
 	return nil
 }
 
-func (s *sampler) setUp(series *job.Series) error {
+func (s *sampler) setUp(series *job.Series) (err error) {
 	s.Context, s.series, s.ready = context.Background(), series, nil
 	s.declared = declared{defaults: map[string]any{}, asked: map[string]bool{}, run: 1}
 	s.key = rngstreams.NewKey(series.Seed, series.Stream)
@@ -112,8 +112,9 @@ func (s *sampler) setUp(series *job.Series) error {
 			return s.sourceError(fmt.Sprintf("the model has no parameter named %q; it has [%.500s]", name, known))
 		}
 	}
-	s.ready, s.used = s.snapshot(), false
-	return nil
+	s.used = false
+	s.ready, err = s.snapshot()
+	return err
 }
 
 // catchUp computes again the samples of a run that come before this one, for the state that they leave.

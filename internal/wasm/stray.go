@@ -11,19 +11,3 @@ const strayMessage = "it called a top-level function of math/rand, which would g
 
 // trap is the text of a function with no locals that does nothing else.
 var trap = []byte{0, 0, opEnd}
-
-// strayFunctions returns, by index, the functions that a name section gives that source's name.
-func strayFunctions(section []byte) map[int]bool {
-	const functionNames = 1
-	stray, r := map[int]bool{}, reader{rest: section}
-	for r.sized(); len(r.rest) > 0; {
-		if id, names := r.byte(), (reader{rest: r.sized()}); id == functionNames {
-			for range names.count() {
-				if index, name := names.index(), names.sized(); strayGenerator.Match(name) {
-					stray[index] = true
-				}
-			}
-		}
-	}
-	return stray
-}

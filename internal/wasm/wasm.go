@@ -50,7 +50,10 @@ func (Modules) Open(ctx context.Context, _ sim.Site, series job.Series) (sim.Sam
 		return nil, ctx.Err()
 	case <-c.done:
 	}
-	if c.err != nil {
+	if errors.Is(c.err, errNoRoom) {
+		compilations.CompareAndDelete(key, c) // there may be room later
+		return nil, c.err
+	} else if c.err != nil {
 		return nil, &sim.SourceError{File: series.Model.File, Message: c.err.Error()}
 	}
 	return &sampler{compiled: c}, nil
