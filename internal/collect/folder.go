@@ -2,7 +2,7 @@
 //
 // Each sample has a folder, sample-N, inside one for its point if the job has several. It appears in
 // one step, when all its files have come. Nothing is written outside the top folder, and nothing that
-// another series put there is replaced. Goroutines may share a Folder.
+// another series put there is replaced. The disk is never filled. Goroutines may share a Folder.
 package collect
 
 import (
@@ -10,15 +10,21 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"net/url"
 	"os"
 	"path"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/dustin/go-humanize"
+	"github.com/gofrs/flock"
+	"github.com/shirou/gopsutil/v4/disk"
 
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/ledger"
@@ -31,6 +37,10 @@ const (
 	// arriving holds the files of samples that are not yet whole.
 	arriving     = ".montemesh-arriving"
 	samplePrefix = "sample-"
+	// lockFile keeps a second run from deleting what is arriving for the first.
+	lockFile = ".montemesh-lock"
+	// maxReserve is left free on the disk, for the job's checkpoint and its owner's other work.
+	maxReserve = 1 << 30
 )
 
 // A Folder takes one job's files.
@@ -38,7 +48,26 @@ type Folder struct {
 	root    *os.Root
 	job     *job.Named
 	points  []string // the folder of each series
-	placing sync.Mutex
+	lock    *flock.Flock
+	reserve uint64
+
+	mu      sync.Mutex
+	parcels map[uint64]parcel
+}
+
+// A parcel counts what has come of one sending of a sample's files.
+type parcel struct {
+	latest string // file
+	files  int
+	bytes  int64
+}
+
+// freeSpace is a variable for tests.
+var freeSpace = func(dir string) uint64 {
+	if usage, err := disk.Usage(dir); err == nil && usage.Total > 0 {
+		return usage.Free
+	}
+	return math.MaxUint64 // some network disks do not say
 }
 
 // DefaultPath returns the folder of a job whose submitter names none.
@@ -56,12 +85,19 @@ func Open(dir string, j *job.Named) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{root: root, job: j, points: pointNames(j.Series)}
-	for series := range j.Series {
-		if err := f.claim(series); err != nil {
-			return nil, errors.Join(err, root.Close())
-		}
+	f := &Folder{root: root, job: j, points: pointNames(j.Series), parcels: map[uint64]parcel{}}
+	f.lock = flock.New(filepath.Join(dir, lockFile), flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
+	if locked, err := f.lock.TryLock(); !locked && err == nil { // some network disks have no locks
+		return nil, errors.Join(fmt.Errorf("another run is collecting files in %s: name another folder with --into", dir), root.Close())
 	}
+	err = root.RemoveAll(arriving) // of a run that was killed
+	for series := 0; series < len(j.Series) && err == nil; series++ {
+		err = f.claim(series)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	f.reserve = min(freeSpace(dir)/2, maxReserve)
 	return f, nil
 }
 
@@ -125,18 +161,21 @@ func (f *Folder) Present() (present ledger.Set) {
 
 // Put adds a piece to its parcel. The last puts the parcel in its sample's place.
 func (f *Folder) Put(piece *protocol.Piece) error {
-	parcel := path.Join(arriving, strconv.FormatUint(piece.Parcel, 16))
+	folder := path.Join(arriving, strconv.FormatUint(piece.Parcel, 16))
 	if piece.Last {
-		series, sample := f.job.Locate(piece.Position)
-		place := path.Join(f.points[series], fmt.Sprint(samplePrefix, sample))
-		f.placing.Lock()
-		defer f.placing.Unlock()
-		return errors.Join(f.root.MkdirAll(parcel, 0o777), f.root.RemoveAll(place), f.root.Rename(parcel, place))
+		return f.place(piece, folder)
 	}
 	if !f.job.Series[0].Model.Program.Collects(piece.Name) {
-		return &NameError{piece.Name}
+		return &NameError{piece.Name, unwanted}
 	}
-	name := path.Join(parcel, piece.Name)
+	if err := f.count(piece); err != nil {
+		return errors.Join(&NameError{piece.Name, err.Error()}, f.root.RemoveAll(folder))
+	}
+	if free := freeSpace(f.root.Name()); free < f.reserve+uint64(len(piece.Data)) {
+		return fmt.Errorf("the job's files have left only %s free on the disk of %s: make room or move that folder, and resume the job",
+			humanize.IBytes(free), f.root.Name())
+	}
+	name := path.Join(folder, piece.Name)
 	err := f.root.MkdirAll(path.Dir(name), 0o777)
 	var file *os.File
 	if err == nil {
@@ -144,7 +183,7 @@ func (f *Folder) Put(piece *protocol.Piece) error {
 	}
 	for _, senders := range []error{fs.ErrExist, syscall.ENOTDIR, syscall.EISDIR, syscall.ENAMETOOLONG, syscall.EINVAL} {
 		if errors.Is(err, senders) {
-			return &NameError{piece.Name}
+			return &NameError{piece.Name, unwanted}
 		}
 	}
 	if err != nil {
@@ -154,12 +193,44 @@ func (f *Folder) Put(piece *protocol.Piece) error {
 	return errors.Join(err, file.Close())
 }
 
-// A NameError is the fault of a piece's sender. Any other is this machine's.
-type NameError struct{ Name string }
+func (f *Folder) count(piece *protocol.Piece) error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	p := f.parcels[piece.Parcel]
+	if piece.Name != p.latest {
+		p.files++
+	}
+	p.latest, p.bytes = piece.Name, p.bytes+int64(len(piece.Data))
+	f.parcels[piece.Parcel] = p
+	return job.CheckCollected(p.files, p.bytes)
+}
+
+// place removes an earlier copy of the sample only when the new one is sure to follow.
+func (f *Folder) place(last *protocol.Piece, folder string) error {
+	series, sample := f.job.Locate(last.Position)
+	place := path.Join(f.points[series], fmt.Sprint(samplePrefix, sample))
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	delete(f.parcels, last.Parcel)
+	if err := f.root.MkdirAll(folder, 0o777); err != nil { // a sample may have no files
+		return err
+	}
+	if err := f.root.RemoveAll(place); err != nil {
+		return err
+	}
+	return f.root.Rename(folder, place)
+}
+
+// A NameError names a file that its sender should not have sent. Any other error is this machine's.
+type NameError struct{ Name, Why string }
+
+const unwanted = "the job did not ask for it or cannot store it"
 
 func (e *NameError) Error() string {
-	return fmt.Sprintf("it sent a file named %.200q, which the job did not ask for or cannot store", e.Name)
+	return fmt.Sprintf("it sent a file named %.200q, and %s", e.Name, e.Why)
 }
 
 // Close deletes the parcels that never ended.
-func (f *Folder) Close() error { return errors.Join(f.root.RemoveAll(arriving), f.root.Close()) }
+func (f *Folder) Close() error {
+	return errors.Join(f.root.RemoveAll(arriving), f.lock.Close(), f.root.Close())
+}
