@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -138,6 +140,9 @@ func build(ctx context.Context, site sim.Site, model job.Model) ([]byte, error) 
 			return nil, &sim.ProgramError{Err: fmt.Errorf("%s does not compile for %s: %w", model.File, Platform, failure)}
 		} else if err != nil {
 			return nil, err
+		}
+		if info, err := os.Lstat(filepath.Join(box.Work, built)); err == nil && info.Size() > job.MaxDataBytes {
+			return nil, &sim.ProgramError{Err: fmt.Errorf("%s builds to over the limit of %d MiB", model.File, job.MaxDataBytes>>20)}
 		}
 		return readEnd(box, built, job.MaxDataBytes)
 	})

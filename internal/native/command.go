@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"slices"
@@ -122,17 +121,16 @@ func (c *command) run(ctx context.Context, batch sim.Request, sample uint64, out
 }
 
 func (c *command) readOutputs(name string, outputs []float64) error {
-	if p := c.model.Program; p.CountsFiles {
-		clear(outputs)
-		err := filesIn(c.box, p.Collects)(func(_ string, content io.Reader) error {
-			size, err := io.Copy(io.Discard, content)
-			outputs[0], outputs[1] = outputs[0]+1, outputs[1]+float64(size)
-			return err
-		})
-		if err == nil && outputs[0] == 0 {
-			err = fmt.Errorf("it wrote nothing that matches %s", strings.Join(p.Collect, " or "))
-		}
+	p := c.model.Program
+	files, size, err := c.weighCollected()
+	switch {
+	case err != nil:
 		return err
+	case p.CountsFiles && files == 0:
+		return fmt.Errorf("it wrote nothing that matches %s", strings.Join(p.Collect, " or "))
+	case p.CountsFiles:
+		outputs[0], outputs[1] = float64(files), float64(size)
+		return nil
 	}
 	text, err := readEnd(c.box, name, resultBytes)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -141,6 +139,22 @@ func (c *command) readOutputs(name string, outputs []float64) error {
 		return err
 	}
 	return c.numbers.read(string(text), outputs)
+}
+
+// weighCollected counts the files that go back to the submitter, unless they are past the limits.
+func (c *command) weighCollected() (files int, size int64, err error) {
+	if len(c.model.Program.Collect) == 0 {
+		return 0, 0, nil
+	}
+	err = walkFiles(c.box, c.model.Program.Collects, func(_ string, entry fs.DirEntry) error {
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		files, size = files+1, size+info.Size()
+		return job.CheckCollected(files, size)
+	})
+	return files, size, err
 }
 
 // evict has the command save itself, and parks its files. One that does not end in time may be half

@@ -5,9 +5,7 @@ package native
 import (
 	"context"
 	"fmt"
-	"io"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -27,10 +25,6 @@ const (
 	// Platform is this machine's.
 	Platform = runtime.GOOS + "/" + runtime.GOARCH
 )
-
-// copiedBytes is the size up to which a program gets its own copy of an input, and not a link to one
-// that it cannot change.
-const copiedBytes = 1 << 20
 
 // Workers is the kind of a long-lived program that speaks the worker protocol.
 type Workers struct{}
@@ -109,61 +103,6 @@ func install(ctx context.Context, site sim.Site, model job.Model) (_ *sandbox.Bo
 		return nil, "", err
 	}
 	return box, filepath.Join(box.Shelf, name), nil
-}
-
-// inputsOf returns a series' input files, by their paths.
-func inputsOf(series job.Series) map[string][]byte {
-	inputs := map[string][]byte{}
-	for key, data := range series.Data {
-		if name, isFile := strings.CutPrefix(key, job.FilePrefix); isFile {
-			inputs[name] = data.Bytes()
-		}
-	}
-	return inputs
-}
-
-const inputsFolder = "inputs/"
-
-// shelve writes the large inputs, once for a box.
-func shelve(box *sandbox.Box, inputs map[string][]byte) error {
-	for name, data := range inputs {
-		if len(data) > copiedBytes {
-			if err := sandbox.Put(box.Shelf, inputsFolder+name, data, 0o500); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// layOut puts the inputs in the folder in which a program starts.
-func layOut(box *sandbox.Box, inputs map[string][]byte) error {
-	work, err := os.OpenRoot(box.Work)
-	if err != nil {
-		return err
-	}
-	defer work.Close()
-	for name, data := range inputs {
-		if len(data) <= copiedBytes {
-			err = sandbox.Put(box.Work, name, data, 0o700)
-		} else if err = work.MkdirAll(filepath.Dir(name), 0o700); err == nil {
-			err = work.Symlink(filepath.Join(box.Shelf, inputsFolder, name), name)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// readEnd returns a file in a box's Work, or its last bytes if it has more than so many.
-func readEnd(box *sandbox.Box, name string, most int64) ([]byte, error) {
-	file, size, err := box.OpenFile(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.NewSectionReader(file, max(size-most, 0), most))
 }
 
 // describe says how a program failed, in its own words too.

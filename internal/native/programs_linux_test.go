@@ -4,8 +4,12 @@ import (
 	"archive/zip"
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -112,7 +116,10 @@ func TestProgramsThatMisbehave(t *testing.T) {
 	const hello = "echo montemesh 1 >&4; "
 	slow := inShell(job.Exec, "sleep 600")
 	slow.Timeout = time.Millisecond
+	bulky := inShell(job.Exec, "truncate -s 65G sparse; echo 1")
+	bulky.Collect = []string{"*"}
 	for want, p := range map[string]*job.Program{
+		"may send back":             bulky,
 		"needs --exec":              inShell(job.Worker, "true"),
 		`expects "montemesh 1"`:     inShell(job.Worker, "echo montemesh 2 >&4"),
 		"8 bytes of values":         inShell(job.Worker, hello+"echo values 16 >&4"),
@@ -152,6 +159,34 @@ func TestAStateBringsOnlyRestartFiles(t *testing.T) {
 		if err := unpackRestart(box, &job.Program{Restart: []string{"saved", "*.chk"}}, state.Bytes()); (err == nil) != allowed {
 			t.Errorf("%s: %v", name, err)
 		}
+	}
+}
+
+func TestRestartFilesAreNotHeldInMemory(t *testing.T) {
+	box, err := sandbox.Open(siteOf(t))
+	check(t, err)
+	defer box.Close()
+	const size = 64 << 20
+	p := &job.Program{Restart: []string{"saved"}}
+	check(t, sandbox.Put(box.Work, "saved", make([]byte, size), 0o600))
+	state, err := packRestart(box, p)
+	check(t, errors.Join(err, box.Clear()))
+
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	check(t, unpackRestart(box, p, state))
+	runtime.ReadMemStats(&after)
+	if info, err := os.Stat(box.Work + "/saved"); err != nil || info.Size() != size || after.TotalAlloc-before.TotalAlloc > size/2 {
+		t.Errorf("got %v and %v, with %d bytes of memory", info, err, after.TotalAlloc-before.TotalAlloc)
+	}
+}
+
+func TestABuildPastTheLimitIsRefused(t *testing.T) {
+	site := siteOf(t)
+	site.Tools = map[string]string{"cc": filepath.Join(t.TempDir(), "cc")}
+	check(t, sandbox.Put(filepath.Dir(site.Tools["cc"]), "cc", []byte("#!/bin/sh\ntruncate -s 257M "+built), 0o700))
+	if _, err := simulate(t, site, inC(t, "x", "")).Replay(t.Context(), 0); !strings.Contains(fmt.Sprint(err), "over the limit") {
+		t.Error(err)
 	}
 }
 

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/job"
@@ -35,23 +35,6 @@ func beginEviction(ctx context.Context, box *sandbox.Box, err error) bool {
 		return nil
 	})
 	return true
-}
-
-// filesIn returns the plain files in a box's Work that a test picks.
-func filesIn(box *sandbox.Box, picks func(name string) bool) sim.Files {
-	return func(take func(string, io.Reader) error) error {
-		return fs.WalkDir(os.DirFS(box.Work), ".", func(name string, entry fs.DirEntry, err error) error {
-			if err != nil || !entry.Type().IsRegular() || name == printed || !picks(name) {
-				return err
-			}
-			file, _, err := box.OpenFile(name)
-			if err != nil {
-				return err
-			}
-			defer file.Close()
-			return take(name, file)
-		})
-	}
 }
 
 // packRestart returns a command's restart files as one state, or nil if it has left none.
@@ -81,19 +64,37 @@ func unpackRestart(box *sandbox.Box, p *job.Program, state []byte) error {
 	if err != nil {
 		return err
 	}
+	work, err := os.OpenRoot(box.Work)
+	if err != nil {
+		return err
+	}
+	defer work.Close()
 	room := uint64(maxRestartBytes)
 	for _, file := range archive.File {
 		if !p.Restarts(file.Name) || file.UncompressedSize64 > room {
 			return fmt.Errorf("%q cannot be a restart file", file.Name)
 		}
 		room -= file.UncompressedSize64
-		data, err := fs.ReadFile(archive, file.Name) // which holds it to its size
-		if err == nil {
-			err = sandbox.Put(box.Work, file.Name, data, 0o600)
-		}
-		if err != nil {
+		if err := extract(work, file); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func extract(work *os.Root, packed *zip.File) error {
+	content, err := packed.Open() // which holds it to its size
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	if err := work.MkdirAll(filepath.Dir(packed.Name), 0o700); err != nil {
+		return err
+	}
+	file, err := work.OpenFile(packed.Name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(file, content)
+	return errors.Join(err, file.Close())
 }

@@ -207,7 +207,9 @@ func (w *worker) Describe(ctx context.Context, series *job.Series) (outputs []st
 			number, message, _ := strings.Cut(rest, " ")
 			line, _ := strconv.Atoi(number) // 0 if it is unknown
 			err = &sim.SourceError{File: w.model.File, Line: line, Column: 1, Message: unescape(message)}
-		case word == "output" && len(outputs) < tally.MaxOutputs:
+		case word == "output" && len(outputs) == tally.MaxOutputs:
+			err = &sim.SourceError{File: w.model.File, Message: fmt.Sprintf("a model has at most %d outputs", tally.MaxOutputs)}
+		case word == "output":
 			outputs = append(outputs, rest)
 		case word == "param":
 			name, text, _ := strings.Cut(rest, " ")
