@@ -35,7 +35,7 @@ func describeFailure(err error) failure {
 	if e, ok := errors.AsType[*sim.SourceError](err); ok {
 		f.File, f.Line, f.Column = e.File, e.Line, e.Column
 		if e.BeyondCompiler() {
-			f.Message += "\nWith --engine python, the model runs in CPython, more slowly but with all of Python and any package."
+			f.Message += "\nWith --engine python, any model but a study or a chain runs in CPython, more slowly but with all of Python and any package."
 		}
 	}
 	if e, ok := errors.AsType[*sim.SampleError](err); ok {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/montemesh/montemesh/internal/job"
@@ -80,6 +81,16 @@ func chainOf(stage job.Stage) *python.Chain {
 		Steps: stage.Steps, BurnIn: stage.BurnIn, Stretch: stage.Stretch, State: ReadState(stage.State), MaxState: stage.MaxState / 8,
 		Draws: stage.Draws,
 	}
+}
+
+// checkSumsFit refuses at once a chain that would fail when it first pauses.
+func checkSumsFit(series job.Series, outputs int) error {
+	if stage := series.Stage; stage.Steps > 0 && 8*uint64(python.HeadWords+outputs*python.SumsWords) > stage.MaxState {
+		return &SourceError{File: series.Model.File, Message: fmt.Sprintf(
+			"the state of each of these chains cannot take more than %d bytes, which is too few for %d outputs; run fewer chains or points at once",
+			stage.MaxState, outputs)}
+	}
+	return nil
 }
 
 // advanceChain runs a stretch, and records the state that it leaves.

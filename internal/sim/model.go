@@ -82,6 +82,9 @@ func CompileFor(series job.Series, isa string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkSumsFit(series, len(source.Outputs)); err != nil {
+		return nil, err
+	}
 	model := newModel(series.Model.File, source, keyOf(series), isa)
 	model.stage = series.Stage
 	if model.classic, err = classicDraws(series); err != nil {
