@@ -105,9 +105,9 @@ func (l *List) OwnSite() sim.Site {
 func (l *List) site() sim.Site {
 	settings := l.home.Settings()
 	p := settings.Programs
-	limit := int64(settings.Volunteer.MemoryCap())
-	if governed := debug.SetMemoryLimit(-1); governed < math.MaxInt64 { // a volunteer's, which a flag may have set
-		limit = governed
+	limit := debug.SetMemoryLimit(-1) // the process's own, which a volunteer lowers
+	if limit == math.MaxInt64 {
+		limit = int64(settings.Volunteer.MemoryCap())
 	}
 	return sim.Site{
 		Home: l.home.Dir(), Scratch: p.Scratch, Read: p.Read, Unconfined: p.Unconfined, Disk: int64(p.Disk),
