@@ -161,7 +161,7 @@ class _Table(dict[object, Any]):
 def _read_data() -> dict[str, Any]:
     """Reads what data.go wrote."""
     data: dict[str, Any] = {}
-    for number, line in enumerate((_HERE / "data").read_text("utf-8").splitlines()):
+    for number, line in enumerate((_HERE / "data").read_bytes().splitlines()):
         name, shape, title, kind, labels, remark = json.loads(line)
         cells = np.fromfile(os.path.join(_HERE, f"column{number}"), "<f8" if kind == "float" else "<i8")
         column = _frozen(np.array(labels)[cells] if labels else cells.astype(kind, copy=False))
