@@ -113,7 +113,15 @@ func typedJSON(kind string, fields any) ([]byte, error) {
 	if len(object) > len("{}") {
 		line = append(line, ',')
 	}
-	return append(append(line, object[1:]...), '\n'), nil
+	// Package json leaves the second set of control characters as it is, and terminals obey those too.
+	for _, r := range string(object[1:]) {
+		if unicode.IsControl(r) {
+			line = fmt.Appendf(line, `\u%04x`, r)
+		} else {
+			line = utf8.AppendRune(line, r)
+		}
+	}
+	return append(line, '\n'), nil
 }
 
 // safe spells out every character that could steer a terminal, start a line or reorder text.

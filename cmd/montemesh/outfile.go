@@ -95,6 +95,9 @@ func rowsCSV(rows []node.Row) ([]byte, error) {
 		}
 		header = append(header, name)
 	}
+	for i, name := range header {
+		header[i] = cell(name)
+	}
 	records := [][]string{append(header, columns...)}
 	for _, row := range rows {
 		var record []string
@@ -139,5 +142,5 @@ func cell(value any) string {
 		}
 		return safe(value)
 	}
-	return paramText(value)
+	return safe(paramText(value))
 }

@@ -55,13 +55,16 @@ func TestOthersTextCannotSteerTheTerminal(t *testing.T) {
 			t.Errorf("got %q, want it to hold %q", got, shown)
 		}
 	}
+	if got, _ := typedJSON("job", map[string]string{"name": "é\x1b\u009b"}); string(got) != `{"type":"job","name":"é\u001b\u009b"}`+"\n" {
+		t.Errorf("got %q", got)
+	}
 }
 
 func TestCSVKeepsNumbersExactAndTextInert(t *testing.T) {
 	mean := -0.30000000000000004
-	got, err := rowsCSV([]node.Row{{Params: map[string]any{"n": int64(-3), "kind": "=1+1"}, Output: "@a,b", N: 1, Mean: &mean}})
-	want := "kind,param_n,output,n,skipped,mean,stderr,sd,min,max,ci95_low,ci95_high\n" +
-		`'=1+1,-3,"'@a,b",1,0,-0.30000000000000004,,,,,,` + "\n"
+	got, err := rowsCSV([]node.Row{{Params: map[string]any{"n": int64(-3), "kind": "=1+1", "=2": []any{"\x1b"}}, Output: "@a,b", N: 1, Mean: &mean}})
+	want := "'=2,kind,param_n,output,n,skipped,mean,stderr,sd,min,max,ci95_low,ci95_high\n" +
+		`[\x1b],'=1+1,-3,"'@a,b",1,0,-0.30000000000000004,,,,,,` + "\n"
 	if string(got) != want || err != nil {
 		t.Errorf("got %s%v, want %s", got, err, want)
 	}
