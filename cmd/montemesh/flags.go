@@ -7,12 +7,10 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 )
-
-// maxExact is the largest whole number that every JSON reader keeps exactly.
-const maxExact = 1<<53 - 1
 
 // countFlag is a flag that takes a whole number from low to high, written 1000000, 1_000_000 or 1e6.
 func countFlag(name string, initial, low, high uint64, usage string) *cli.GenericFlag {
@@ -51,4 +49,32 @@ func (v *countValue) Set(text string) error {
 	}
 	v.n = n.Num().Uint64()
 	return nil
+}
+
+// A period is a positive duration, which may be given in days.
+type period time.Duration
+
+func (p *period) String() string { return time.Duration(*p).String() }
+
+func (p *period) Set(text string) error {
+	const day, longest = 24 * time.Hour, 36500
+	d, err := time.ParseDuration(text)
+	if number, inDays := strings.CutSuffix(text, "d"); inDays {
+		if days, bad := strconv.ParseFloat(number, 64); bad == nil && days > 0 && days <= longest {
+			d, err = time.Duration(days*float64(day)), nil
+		}
+	}
+	if err != nil || d <= 0 {
+		return errors.New("write a time above zero, like 90s, 15m, 2h or 30d")
+	}
+	*p = period(d)
+	return nil
+}
+
+// duration returns the value of a flag that holds a period, or 0 if it was not given.
+func duration(c *cli.Context, name string) time.Duration {
+	if p, ok := c.Generic(name).(*period); ok {
+		return time.Duration(*p)
+	}
+	return 0
 }

@@ -1,9 +1,10 @@
 package main
 
 import (
-	"cmp"
-	"errors"
+	"bytes"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -11,145 +12,27 @@ import (
 	"github.com/montemesh/montemesh/node"
 )
 
-// resultFlags say where a result goes besides stdout.
-func resultFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.StringFlag{Name: "out", Usage: "also write the rows to `FILE`, a .csv or .json"},
-		&cli.StringFlag{Name: "notify", Usage: "run `COMMAND` here when the job ends, with the result as JSON on its input"},
-		&cli.BoolFlag{Name: "display", Usage: "with --json, also print the progress, notes and result that a terminal would show"},
+func reportCommand() *cli.Command {
+	return &cli.Command{
+		Name:        "report",
+		Usage:       "write a page about a job, as one file that opens anywhere",
+		ArgsUsage:   "CID FILE.html",
+		Description: "montemesh report bafy... price.html",
+		Flags:       []cli.Flag{localFlag()},
+		Action: withConsole(func(c *cli.Context, con *console) error {
+			path := c.Args().Get(1)
+			if !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(path))) {
+				return fmt.Errorf("%s: the file's name must end in .html", path)
+			}
+			var page bytes.Buffer
+			if _, err := onJob(c, con, func(n *node.Node, id string) (any, error) { return nil, n.Report(c.Context, id, &page) }); err != nil {
+				return err
+			}
+			if err := replaceFile(path, page.Bytes()); err != nil {
+				return err
+			}
+			con.print("report", map[string]string{"file": path}, "Wrote "+path)
+			return nil
+		}),
 	}
-}
-
-// An outcome is a result as scripts see it.
-type outcome struct {
-	*node.Result
-	Partial bool   `json:"partial"`
-	Resume  string `json:"resume,omitempty"` // the command that goes on with a job that has not finished
-	Text    string `json:"text,omitempty"`   // with --display
-}
-
-// reportRun shows a run's events and its result, as resultFlags ask.
-func reportRun(c *cli.Context, con *console, run func(events func(node.Event)) (*node.Result, error)) error {
-	con.json = c.Bool("json") // a job file may have set it
-	con.display = con.json && c.Bool("display")
-	out, notify := c.String("out"), c.String("notify")
-	if c.Bool("detach") && out+notify != "" {
-		return errors.New("--out and --notify need the result, which --detach does not wait for; give them to resume")
-	}
-	keep := keptIn(c)
-	if err := cmp.Or(checkOutFile(out), keep.check(c)); err != nil {
-		return err
-	}
-	result, err := run(con.logEvent)
-	con.showProgress("")
-	keepErr := keep.close(err == nil)
-	if err != nil {
-		f := describeFailure(err)
-		runNotify(con, notify, "failed", f.Job, "error", f)
-		return err
-	}
-	report := outcome{Result: result, Partial: result.Status != node.Finished}
-	if report.Partial {
-		report.Resume = resumeLine(c, result)
-	}
-	if result.Status == node.Detached {
-		con.print("detached", map[string]string{"job": result.Job, "resume": report.Resume}, result.Job)
-		con.notef("The swarm has the job. To follow it or collect its result: %s", report.Resume)
-		return nil
-	}
-	if con.display {
-		report.Text = safeLines(resultText(report))
-	}
-	con.print("result", report, resultText(report))
-	for _, warning := range result.Warnings {
-		con.notef("warning: %s", safe(warning))
-	}
-	if report.Resume != "" {
-		con.notef("To go on: %s", report.Resume)
-	}
-	if !report.Partial || result.Further > 0 {
-		err = errors.Join(writeOutFile(out, result), keepErr)
-	}
-	runNotify(con, notify, string(result.Status), result.Job, "result", report)
-	switch result.Status {
-	case node.Finished:
-		return err
-	case node.Interrupted:
-		return errInterrupted
-	default:
-		return cmp.Or(err, error(errStoppedShort))
-	}
-}
-
-// resumeLine is the command that goes on with a job. A job that was kept from the swarm stays so.
-func resumeLine(c *cli.Context, result *node.Result) string {
-	line := "montemesh resume " + result.Receipt
-	if result.Further > 0 && result.OfChains {
-		line += fmt.Sprint(" --steps ", result.Further)
-	} else if result.Further > 0 {
-		line += fmt.Sprint(" --samples ", result.Further)
-	}
-	if c.Bool("local") {
-		line += " --local"
-	}
-	if out := c.String("out"); out != "" {
-		line += " --out " + shellQuote(out)
-	}
-	return line
-}
-
-func shellQuote(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./=,:"
-	if strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
-// logEvent shows one of a run's or a node's events.
-func (con *console) logEvent(event node.Event) {
-	if con.logger != nil && con.logFields(event) {
-		return
-	}
-	switch e := event.(type) {
-	case node.Started:
-		con.print("job", struct {
-			Job  string `json:"job"`
-			Seed uint64 `json:"seed"`
-		}{e.Job, e.Seed}, "")
-		if !con.json {
-			con.notef("job %s, seed %d", e.Job, e.Seed)
-		}
-	case node.Checkpoint:
-		con.print("checkpoint", map[string]any{"checkpoint": e.Checkpoint, "samples": e.Samples}, "")
-	case node.Progress:
-		if con.display {
-			con.print("progress", map[string]any{"samples": e.Done, "requested": e.Samples, "text": progressText(e)}, "")
-		} else {
-			con.showProgress(progressText(e))
-		}
-	case node.Warning:
-		con.showNote("warning: " + safe(e.Text))
-	case node.Notice:
-		con.showNote(safe(e.Text))
-	case node.Volunteered:
-		con.notef("working on %s", jobTitle(e.Job, e.Name))
-	case node.Released:
-		con.notef("left %s after %s: %s", jobTitle(e.Job, e.Name), quantity(e.Samples, "sample"), safe(e.Reason))
-	}
-}
-
-func (con *console) showNote(text string) {
-	if con.display {
-		con.print("note", map[string]string{"text": text}, "")
-	} else {
-		con.notef("%s", text)
-	}
-}
-
-func jobTitle(job, name string) string {
-	if name == "" {
-		return job
-	}
-	return fmt.Sprintf("%s (%s)", job, safe(name))
 }

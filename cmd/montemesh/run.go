@@ -1,8 +1,6 @@
 package main
 
 import (
-	"context"
-	"errors"
 	"runtime"
 	"slices"
 
@@ -100,31 +98,4 @@ func localFlag() cli.Flag { return &cli.BoolFlag{Name: "local", Usage: "use no s
 
 func detachFlag() cli.Flag {
 	return &cli.BoolFlag{Name: "detach", Usage: "leave the job to the swarm and print its CID"}
-}
-
-// onNode opens this home's node for the length of one call.
-func onNode[T any](c *cli.Context, con *console, call func(*node.Node) (T, error)) (value T, err error) {
-	n, err := node.Open(c.Context, node.Config{
-		Threads: int(count(c, "threads")), Local: c.Bool("local"), Events: con.logEvent,
-	})
-	if err != nil {
-		return value, err
-	}
-	// A home that is revoked, or leaves its swarm, would wait for volunteers for ever.
-	outer := c.Context
-	inner, stop := context.WithCancelCause(outer)
-	defer stop(nil)
-	go func() {
-		select {
-		case why := <-n.Expelled():
-			stop(why)
-		case <-inner.Done():
-		}
-	}()
-	c.Context = inner
-	value, err = call(n)
-	if c.Context = outer; outer.Err() == nil && inner.Err() != nil {
-		err = context.Cause(inner)
-	}
-	return value, errors.Join(err, n.Close())
 }

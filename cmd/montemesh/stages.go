@@ -41,7 +41,7 @@ func readPlan(c *cli.Context, request *node.Request) {
 func hasMixing(row node.Row) bool { return row.Effective != nil }
 
 func mixingText(row node.Row) []string {
-	cells := []string{"-", "-"}
+	cells := []string{missing, missing}
 	if row.RHat != nil {
 		cells[0] = fmt.Sprintf("%.3f", *row.RHat)
 	}

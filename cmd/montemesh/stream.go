@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/rngstreams"
 )
 
@@ -30,7 +31,7 @@ func streamCommand() *cli.Command {
 			"montemesh stream --seed 7 --format raw | dieharder -g 200 -a",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "generator", Value: names[0], Usage: "draw from `NAME`: " + strings.Join(names, ", ")},
-			countFlag("seed", 0, 0, maxExact, "start from seed `S`; left out, a fresh one is drawn and printed"),
+			countFlag("seed", 0, 0, job.MaxSeed, "start from seed `S`; left out, a fresh one is drawn and printed"),
 			countFlag("stream", 0, 0, math.MaxInt64, "write stream `I`; with ars7, that of a run's sample I"),
 			countFlag("interleave", 1, 1, 1<<16, "take values in turn from `N` neighbouring streams"),
 			countFlag("count", 10, 0, rngstreams.StreamLength, "write `N` values; left out, raw output has no end"),
@@ -84,7 +85,7 @@ func openStreams(c *cli.Context, con *console) ([]rngstreams.Source, error) {
 	}
 	seed := count(c, "seed")
 	if !c.IsSet("seed") {
-		seed = rand.Uint64N(min(generator.MaxSeed, maxExact))
+		seed = rand.Uint64N(min(generator.MaxSeed, job.MaxSeed))
 		con.notef("seed %d", seed)
 	}
 	streams := make([]rngstreams.Source, count(c, "interleave"))

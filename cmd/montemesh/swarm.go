@@ -3,17 +3,14 @@ package main
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 )
@@ -96,71 +93,6 @@ func nameFlag() cli.Flag {
 
 func expiresFlag() cli.Flag {
 	return &cli.GenericFlag{Name: "expires", Usage: "let the invite be used for this `TIME`, such as 2h or 30d", Value: new(period), DefaultText: "7d"}
-}
-
-// A period is a positive duration, which may be given in days.
-type period time.Duration
-
-func (p *period) String() string { return time.Duration(*p).String() }
-
-func (p *period) Set(text string) error {
-	const day, longest = 24 * time.Hour, 36500
-	d, err := time.ParseDuration(text)
-	if number, inDays := strings.CutSuffix(text, "d"); inDays {
-		if days, bad := strconv.ParseFloat(number, 64); bad == nil && days > 0 && days <= longest {
-			d, err = time.Duration(days*float64(day)), nil
-		}
-	}
-	if err != nil || d <= 0 {
-		return errors.New("write a time above zero, like 90s, 15m, 2h or 30d")
-	}
-	*p = period(d)
-	return nil
-}
-
-// duration returns the value of a flag that holds a period, or 0 if it was not given.
-func duration(c *cli.Context, name string) time.Duration {
-	if p, ok := c.Generic(name).(*period); ok {
-		return time.Duration(*p)
-	}
-	return 0
-}
-
-// withMember gives an action this home, ready to visit its swarm as a passing process.
-func withMember(action func(*cli.Context, *console, mesh.Config) error) cli.ActionFunc {
-	return withConsole(func(c *cli.Context, con *console) error {
-		h, err := openHome()
-		if err != nil {
-			return err
-		}
-		self, err := member.Load(h)
-		if err != nil {
-			return err
-		}
-		warn := func(text string) { con.notef("warning: %s", safe(text)) }
-		return action(c, con, mesh.Config{Home: h, Self: self, Via: c.StringSlice("via"), Transient: true, Warn: warn})
-	})
-}
-
-func openHome() (*home.Home, error) {
-	dir, err := home.DefaultDir()
-	if err != nil {
-		return nil, err
-	}
-	return home.Open(dir)
-}
-
-// explore connects to every member that it can, then calls f with why none was reached, if none was.
-func explore(ctx context.Context, cfg mesh.Config, f func(m *mesh.Mesh, alone error) error) error {
-	m, err := mesh.Start(cfg)
-	if err != nil {
-		return err
-	}
-	m.Open()
-	if err = m.Explore(ctx); err == nil || errors.Is(err, mesh.ErrAlone) {
-		err = f(m, err)
-	}
-	return errors.Join(err, m.Close())
 }
 
 func routeFlags(c *cli.Context) mesh.Routes {

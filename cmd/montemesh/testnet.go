@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -152,4 +153,14 @@ func startTestnet(c *cli.Context, con *console) (*testnet.Net, error) {
 		Processes: c.Bool("processes"), Pace: c.Duration("paced"), RoundTrip: c.Duration("round-trip"),
 		Settings: settings, Events: con.logEvent,
 	})
+}
+
+// copyHome gives this home the latest checkpoint of a job that another node in this process has.
+func copyHome(from *node.Node, job string) error {
+	here, err := node.Open(context.Background(), node.Config{Local: true})
+	if err != nil {
+		return err
+	}
+	defer here.Close()
+	return from.CopyJob(context.Background(), job, here)
 }
