@@ -16,7 +16,8 @@ const (
 	maxEndlessWork = maxWork / 4 // in a loop whose end is not in sight
 	maxEmitted     = 500_000     // operations in the program
 	maxPasses      = 200
-	maxCalls       = 200     // nested calls
+	maxCalls       = 200 // nested calls
+	maxHandovers   = 10 * maxCalls
 	maxNesting     = 50      // of tuples, lists and objects in each other
 	maxLength      = 1 << 20 // of a tuple or a string
 )

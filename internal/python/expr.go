@@ -1,6 +1,8 @@
 package python
 
 import (
+	"slices"
+
 	"github.com/montemesh/montemesh/internal/ir"
 	"github.com/montemesh/montemesh/internal/python/syntax"
 )
@@ -205,6 +207,9 @@ func (l *lowerer) truth(v value) value {
 		}
 		for _, name := range [...]string{"__bool__", "__len__"} {
 			if result, ok := l.special(v, name); ok {
+				if slices.ContainsFunc(alternativesOf(result).items, func(arm value) bool { return !isNumber(arm) }) {
+					panic(l.misuse("TypeError: %s should not return a %s", name, typeName(result)))
+				}
 				return l.truth(result)
 			}
 		}

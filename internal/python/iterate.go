@@ -45,6 +45,11 @@ func (l *lowerer) iterate(iterable value, body func(item value)) {
 	if !ok {
 		panic(l.misuse("TypeError: '%s' object is not iterable", typeName(iterable)))
 	}
+	for _, arm := range alternativesOf(iterator).items {
+		if c := l.classOf(arm); c != nil && c.module.isUsers() {
+			panic(l.errorHere(unsupported, "an iterator with __next__ is not supported; let __iter__ yield the items"))
+		}
+	}
 	l.iterate(iterator, body)
 }
 
