@@ -59,19 +59,15 @@ type Crew struct {
 func (h *Host) Lead(task Task, book *store.Book, foreign *Foreign) *Crew {
 	config := h.config(task)
 	config.FanIn = max(config.FanIn, task.Terms.MaxPeers)
-	if len(book.Job.Stop.Targets) > 0 {
-		config.Rung = book.NextRung // work that was found false is computed again many rungs at once
-	}
-	scheduler := sched.New(config, book.Ledger, 0)
 	var rungs *ladder
 	if config.MaxPackets <= config.Packets {
-		rungs = newLadder(book, scheduler)
+		rungs = newLadder(book, &config)
 	}
+	scheduler := sched.New(config, book.Ledger, 0)
+	rungs.start(scheduler)
 	if foreign != nil {
 		theirs := foreign.Snapshot.Book()
-		if rungs != nil {
-			rungs.survey(theirs)
-		}
+		rungs.makeRoomFor(theirs)
 		scheduler.Adopt(0, foreign.From, theirs.Ledger)
 		book.AddSeals(foreign.Snapshot.Seals)
 	}

@@ -128,25 +128,16 @@ func TestAFinishedBookStandsStill(t *testing.T) {
 
 func TestAFalseCheckpointDoesNotMoveTheStop(t *testing.T) {
 	newHost, task := setUp(t)
-	j := task.Program.Job.Job
-	j.Samples, j.Stop = 1<<20, job.Stop{Stepwise: true, Targets: []job.Target{{End: 1, HalfWidth: 0.0055}}}
-	named, err := j.Name()
-	check(t, err)
-	task.Terms.Packets = 0
-	task.Program, err = compute.NewProgram(named, sim.Site{})
-	check(t, err)
+	task = stoppingAt(t, task, "rng.random()", 0.0055)
+	named := task.Program.Job
 	finish := func(foreign *Foreign) uint64 {
 		book := store.NewBook(named)
-		c := newHost(1).Lead(task, book, foreign)
-		<-c.Done()
-		c.Dismiss(protocol.Finished)
-		book.Trim()
-		return book.Ledger.Samples()
+		return stopOf(newHost(1).Lead(task, book, foreign), book)
 	}
 
 	forged, values := store.NewBook(named), tally.NewAccumulator(1)
-	values.Add(0, make([]float64, j.Samples))
-	_, err = forged.Ledger.Add(ledger.Part{Range: forged.Range(0), Tally: values.Take()}.By("liar"))
+	values.Add(0, make([]float64, named.Samples))
+	_, err := forged.Ledger.Add(ledger.Part{Range: forged.Range(0), Tally: values.Take()}.By("liar"))
 	check(t, err)
 	if got, want := finish(&Foreign{Snapshot: forged.Snapshot(true), From: "liar"}), finish(nil); got != want {
 		t.Errorf("the job stops at %d samples, and without the liar at %d", got, want)
@@ -180,4 +171,66 @@ func FuzzLead(f *testing.F) {
 			time.Sleep(50 * time.Microsecond) // so that its thread gets on with some
 		}
 	})
+}
+
+// The liar's samples are so spread that they meet no target.
+func TestALieThatIsCaughtLateDoesNotMoveTheStop(t *testing.T) {
+	for name, test := range map[string]struct {
+		draw      string
+		halfWidth float64
+		lie       uint64
+		honest    []ledger.Range
+	}{
+		"the stop is inside a merged leaf": {"rng.random()", 0.0155, 1024, []ledger.Range{{First: 1024, End: 2048}}},
+		"the work done again is merged":    {"rng.random(1024)", 0.0155, 16384, nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			newHost, task := setUp(t)
+			task = stoppingAt(t, task, test.draw, test.halfWidth)
+			book := store.NewBook(task.Program.Job)
+			add := func(r ledger.Range, author string, result *tally.Tally) {
+				_, err := book.Ledger.Add(ledger.Part{Range: r, Tally: result}.By(author))
+				check(t, err)
+			}
+			outputs := task.Config().Outputs
+			lie, values := tally.NewAccumulator(outputs), make([]float64, test.lie)
+			values[0] = 1e6
+			for output := range outputs {
+				lie.Add(output, values)
+			}
+			add(ledger.Range{End: test.lie}, "liar", lie.Take())
+			for _, r := range test.honest {
+				result, err := task.Program.NewRunner(nil).Run(t.Context(), r.First, r.End)
+				check(t, err)
+				add(r, "honest", result)
+			}
+			host := newHost(0)
+			c := host.Lead(task, book, nil)
+			c.handle(func(now time.Duration) { c.scheduler.Exclude(now, "liar") })
+			host.Machine.SetThreads(1)
+			if got := stopOf(c, book); got != 1536 { // the first rung above (1.96 / 0.0155)² / 12
+				t.Errorf("the job stops at %d samples", got)
+			}
+		})
+	}
+}
+
+// stoppingAt gives the task a model that returns draw, and a precision for its first output.
+func stoppingAt(t *testing.T, task Task, draw string, halfWidth float64) Task {
+	j := task.Program.Job.Job
+	j.Series[0].Model.Source = "def sample(rng): return " + draw
+	j.Samples, j.Stop = 1<<20, job.Stop{Stepwise: true, Targets: []job.Target{{End: 1, HalfWidth: halfWidth}}}
+	named, err := j.Name()
+	check(t, err)
+	task.Terms.Packets = 0
+	task.Program, err = compute.NewProgram(named, sim.Site{})
+	check(t, err)
+	return task
+}
+
+func stopOf(c *Crew, book *store.Book) uint64 {
+	<-c.Done()
+	c.Dismiss(protocol.Finished)
+	book.Trim()
+	return book.Ledger.Samples()
 }

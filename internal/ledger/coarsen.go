@@ -24,12 +24,15 @@ func weigh(leaf Leaf) int {
 // coarsen turns the shortest complete spans into leaves until a quarter of the budget is free.
 // Freeing so much at once keeps the cost of each Add constant on average.
 func (l *Ledger) coarsen() {
+	free := func(n *node) bool { return l.KeepApart == nil || !l.KeepApart(n.Range) }
 	for l.root.weight > budget*3/4 {
 		var mergers [64 + soleBonus]int
 		possible := 0
-		l.root.rank(func(_ *node, rank int) {
-			mergers[rank]++
-			possible++
+		l.root.rank(func(n *node, rank int) {
+			if free(n) {
+				mergers[rank]++
+				possible++
+			}
 		})
 		if possible == 0 {
 			break
@@ -39,7 +42,7 @@ func (l *Ledger) coarsen() {
 			highest++
 		}
 		l.root.rank(func(n *node, rank int) {
-			if rank <= highest {
+			if rank <= highest && free(n) {
 				*n = *newLeaf(Leaf{Part{n.Range, n.sum()}, mergeShares(n.low.Shares, n.high.Shares)})
 			}
 		})

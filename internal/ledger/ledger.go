@@ -60,6 +60,8 @@ type Ledger struct {
 	// coarsenAt is the weight above which the tree is next coarsened.
 	coarsenAt int
 	pages     []cid.Cid
+	// KeepApart, if set, names the spans that must not become one leaf yet. A clone does not inherit it.
+	KeepApart func(Range) bool
 }
 
 // New returns an empty ledger that keeps itself within the budget.
@@ -71,7 +73,7 @@ func NewUnbounded() *Ledger { return &Ledger{coarsenAt: math.MaxInt} }
 // Clone returns a ledger that starts as this one is. Unlike the other methods, it only reads.
 func (l *Ledger) Clone() *Ledger {
 	clone := *l
-	clone.root = l.root.clone()
+	clone.root, clone.KeepApart = l.root.clone(), nil
 	return &clone
 }
 

@@ -30,6 +30,9 @@ type Config struct {
 	AutoPackets bool
 	// Rung, if set, returns the first place above a sample that no packet may cross.
 	Rung func(sample uint64) uint64
+	// Dropped, if set, is told of samples that have been taken out of the ledger. It returns any more
+	// that it has taken out because of them.
+	Dropped func(ledger.Set) ledger.Set
 	// FanIn is how many remote workers are served directly; see Place.
 	FanIn int
 	// Audit is the share of remote workers' samples that is replayed. Unless it is 0, a Local

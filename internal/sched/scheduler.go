@@ -56,7 +56,7 @@ func New(config Config, book *ledger.Ledger, now time.Duration) *Scheduler {
 	s := &Scheduler{
 		config:  config,
 		now:     now,
-		work:    work{book: book},
+		work:    work{book: book, dropped: config.Dropped},
 		checks:  newChecks(config, config.Audit),
 		workers: map[string]*worker{},
 		hungry:  queue{slot: 1},

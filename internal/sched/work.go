@@ -15,6 +15,7 @@ type work struct {
 	// free is wanted, not done, and owed by no packet.
 	free    ledger.Set
 	failure *Failure
+	dropped func(ledger.Set) ledger.Set // as in Config
 }
 
 // release frees whatever of r is wanted and not done.
@@ -44,6 +45,9 @@ func (w *work) record(leaf ledger.Leaf) uint64 {
 
 // redo frees samples that were removed from the ledger.
 func (w *work) redo(removed ledger.Set) {
+	if w.dropped != nil {
+		removed = slices.Concat(removed, w.dropped(removed))
+	}
 	for _, r := range removed {
 		w.release(r)
 	}
