@@ -96,6 +96,12 @@ func (l *log) add(e Event) {
 	l.events = append(l.events, e)
 }
 
+func (l *log) clear() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.events = nil
+}
+
 // await returns the first event of a type that matches, or any if matches is nil.
 func await[E Event](t *testing.T, l *log, matches func(E) bool) (found E) {
 	t.Helper()

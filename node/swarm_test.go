@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/store"
 )
@@ -383,6 +384,45 @@ func TestGuestWithWorkOfItsOwnFollowsAJob(t *testing.T) {
 	close(held.opened)
 	wantTruth(t, r, led())
 	wantTruth(t, r, following())
+}
+
+func TestGuestFinishesAnOrphanedJobAlone(t *testing.T) {
+	t.Parallel()
+	held := newGate(50_000)
+	s := newSwarm(t, held.config(1))
+	r, checkpoint, _ := halfDone(bounded(t), t, s.founder)
+	config := held.config(1)
+	config.Home = s.admit(member.Terms{Role: member.Guest})
+	guest := s.start(config)
+	var events log
+	resumed := inBackground(t, func() (*Result, error) {
+		return guest.Resume(bounded(t), checkpoint.Job, Request{Options: Options{Events: events.add}})
+	})
+	await[Checkpoint](t, &events, nil)
+	s.founder.kill()
+	await[Notice](t, &events, nil)
+	events.clear()
+	await[Checkpoint](t, &events, nil)
+	if slices.ContainsFunc(guest.leads.Board.Offers(), func(o board.Offer) bool { return o.From.ID.String() == guest.ID() }) {
+		t.Error("the guest offers the job")
+	}
+	close(held.opened)
+	wantTruth(t, r, resumed())
+}
+
+func TestGuestsOffersAreIgnored(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Threads: 1})
+	must(s.founder.Run(bounded(t), request(randomWalk, 100)))(t)
+	s.founder.SetThreads(0)
+	guest := s.start(Config{Home: s.admit(member.Terms{Role: member.Guest})})
+	eventually(t, "the guest is connected", func() bool { return guest.Connected() > 0 })
+	submission := must(guest.leads.Board.Check(s.founder.store.Own()[0].Submission))(t)
+	defer guest.leads.Board.Post(submission, "", 99, func() board.Progress { return board.Progress{} })()
+	guest.leads.Board.Refresh(bounded(t))
+	if leads := s.founder.leads.Board.Leads(submission); len(leads) > 0 {
+		t.Errorf("the founder takes %s for a lead", leads[0].From.ID)
+	}
 }
 
 func TestLeadThatWakesAfterTheEndCollectsTheResult(t *testing.T) {

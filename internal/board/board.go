@@ -190,7 +190,7 @@ func (b *Board) onGossip(m mesh.Message) {
 		return
 	}
 	// A lead that offers a cancelled job has not heard. Those connected to it say so.
-	if cancels := b.hear(m.From.ID, news); len(cancels) > 0 {
+	if cancels := b.hear(m.From, news); len(cancels) > 0 {
 		if _, connected := b.mesh.Peer(m.From.ID); connected {
 			b.link.Go(func(ctx context.Context) { b.exchange(ctx, m.From.AddrInfo(), cancels) })
 		}

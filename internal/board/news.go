@@ -27,13 +27,17 @@ func (o Offer) wire() protocol.Offer {
 }
 
 // hear takes in what is sound of a peer's news, and returns the cancels that the peer has missed.
-func (b *Board) hear(teller peer.ID, news *protocol.News) (missed [][]byte) {
+func (b *Board) hear(teller mesh.Peer, news *protocol.News) (missed [][]byte) {
 	for _, signed := range news.Cancels {
 		_ = b.acceptCancel(signed) // it costs its teller nothing but the cancel
 	}
 	for _, offer := range news.Offers {
 		from, err := mesh.ParseAddress(offer.From)
-		if err != nil || from.ID == b.mesh.ID() || offer.Withdrawn && from.ID != teller {
+		if err != nil || from.ID == b.mesh.ID() || offer.Withdrawn && from.ID != teller.ID {
+			continue
+		}
+		// A guest may relay, but not lead. Nor is it believed about others, which may be its own processes.
+		if offer.Pool == "" && !teller.Member.Role.CanSubmit() {
 			continue
 		}
 		s, err := b.Check(offer.Submission)
@@ -47,7 +51,7 @@ func (b *Board) hear(teller peer.ID, news *protocol.News) (missed [][]byte) {
 		b.put(Offer{
 			Submission: s, From: from, Pool: offer.Pool, Term: offer.Term, Done: offer.Done, Rate: offer.Rate,
 			serial: offer.Serial, made: time.Now().Add(-max(offer.Age, 0)), withdrawn: offer.Withdrawn,
-		}, from.ID == teller)
+		}, from.ID == teller.ID)
 	}
 	return missed
 }
@@ -63,7 +67,7 @@ func (b *Board) news(cancels [][]byte) *protocol.News {
 
 // exchange gives a peer this board's news and takes in the peer's. It reports whether it could.
 func (b *Board) exchange(ctx context.Context, with peer.AddrInfo, cancels [][]byte) bool {
-	_, conn, err := b.link.Dial(ctx, with, protocol.Board, protocol.Pulse)
+	teller, conn, err := b.link.Dial(ctx, with, protocol.Board, protocol.Pulse)
 	if err != nil {
 		return false
 	}
@@ -71,14 +75,14 @@ func (b *Board) exchange(ctx context.Context, with peer.AddrInfo, cancels [][]by
 	conn.End(b.news(cancels))
 	news, err := protocol.As[*protocol.News](conn.Next())
 	if err == nil {
-		b.hear(with.ID, news)
+		b.hear(teller, news)
 	}
 	return err == nil
 }
 
 func (b *Board) answer(_ context.Context, from mesh.Peer, conn *protocol.Conn) {
 	if news, err := protocol.As[*protocol.News](conn.Next()); err == nil {
-		conn.End(b.news(b.hear(from.ID, news)))
+		conn.End(b.news(b.hear(from, news)))
 	}
 }
 

@@ -72,7 +72,7 @@ func (r *run) follow(ctx context.Context, lead *leadStream) (_ store.State, hand
 	if r.awaited {
 		defer r.Help(r.Submission)()
 	}
-	if r.trusted != nil && r.trusted.Samples > 0 && r.Self.Member().Role.CanSubmit() {
+	if r.trusted != nil && r.trusted.Samples > 0 && !r.isGuest() {
 		lead.send(r.trusted, protocol.Saved{})
 	}
 	var err error
@@ -164,6 +164,9 @@ func (r *run) seek(ctx context.Context, patience time.Duration) (store.State, *l
 			continue
 		}
 		switch {
+		case recalled && r.isGuest():
+			r.Events(event.Notice{Text: fmt.Sprintf("a guest cannot lead job %s: computing it on this machine alone until a member does", r.job.ID)})
+			return store.Running, nil
 		case recalled:
 			r.Events(event.Notice{Text: fmt.Sprintf("leading job %s from %d of %d samples", r.job.ID, r.latest.Samples, r.job.Total())})
 			return store.Running, nil

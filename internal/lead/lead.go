@@ -96,9 +96,9 @@ func (r *run) startLeading() (*leading, error) {
 	return l, nil
 }
 
-// offer opens the job to the swarm, unless it is local or has nothing left to do.
+// offer opens the job to the swarm, unless it is local, a guest's to compute alone or has nothing left to do.
 func (l *leading) offer() (retract func()) {
-	if l.Submission == nil || l.latest.Samples == l.job.Total() && l.from == "" || l.latest.Final {
+	if l.Submission == nil || l.isGuest() || l.latest.Samples == l.job.Total() && l.from == "" || l.latest.Final {
 		return func() {}
 	}
 	progress := func() (p board.Progress) {
@@ -191,6 +191,9 @@ func (l *leading) whyIdle() string {
 	if l.Submission == nil {
 		return "waiting: this machine has no threads to spare"
 	}
+	if l.isGuest() {
+		return "waiting for a member to lead the job: a guest cannot, and this machine has no threads to spare"
+	}
 	refusals := slices.Sorted(maps.Values(l.crew.Refusals()))
 	if shown := min(len(refusals), 3); shown > 0 {
 		return fmt.Sprintf("waiting for a volunteer, since none of the %d that came matches the job. %s", len(refusals), strings.Join(refusals[:shown], "; "))
@@ -262,9 +265,10 @@ func (l *leading) finish(state store.State) {
 }
 
 // watchRivals returns a channel that brings a stream to a lead that outranks this one. A lead gives
-// way only to one that answers.
+// way only to one that answers, and a guest to any that does.
 func (l *leading) watchRivals(ctx context.Context) <-chan *leadStream {
-	if l.copies == nil {
+	guest := l.isGuest()
+	if l.copies == nil && (!guest || l.Submission == nil) {
 		return nil
 	}
 	rivals := make(chan *leadStream)
@@ -272,7 +276,7 @@ func (l *leading) watchRivals(ctx context.Context) <-chan *leadStream {
 	l.Link.Go(func(context.Context) {
 		for ctx.Err() == nil {
 			changed := l.Board.Changed()
-			if leads := l.Board.Leads(l.Submission); len(leads) > 0 && leads[0].Outranks(own) {
+			if leads := l.Board.Leads(l.Submission); len(leads) > 0 && (guest || leads[0].Outranks(own)) {
 				if rival := l.watch(ctx, leads[0]); rival != nil {
 					select {
 					case rivals <- rival:

@@ -117,6 +117,9 @@ func (s *Service) canvass(ctx context.Context, ask *protocol.Ask) ([]*witness, e
 		why       = home.ErrNotFound
 	)
 	for _, peer := range s.Link.Mesh.Peers() {
+		if !peer.Member.Role.CanSubmit() {
+			continue // a guest's word that a job has ended would stop its holders
+		}
 		asking.Go(func() {
 			w, err := s.ask(ctx, peer, ask)
 			mu.Lock()

@@ -94,6 +94,8 @@ func (s *Service) Busy() bool {
 	return len(s.runs) > 0
 }
 
+func (s *Service) isGuest() bool { return !s.Self.Member().Role.CanSubmit() }
+
 // enter counts a call that Close must wait for, unless Close has begun.
 func (s *Service) enter() bool {
 	s.mu.Lock()
