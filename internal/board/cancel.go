@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/ipfs/go-cid"
@@ -16,6 +17,9 @@ const (
 	cancelsFolder = member.SwarmFolder + "/cancels"
 	// cancelLifetime is how long a member that slept through a cancel can still learn of it.
 	cancelLifetime = 30 * 24 * time.Hour
+	// maxCancels bounds those on disk. Tidy keeps fewer, so that a flood need not call it each time.
+	maxCancels  = 1024
+	keptCancels = maxCancels * 3 / 4
 )
 
 type cancelRecord struct {
@@ -54,6 +58,9 @@ func (b *Board) acceptCancel(signed []byte) error {
 	}
 	b.cancels.Add(s.ID, signed)
 	_ = b.home.Write(cancelsFolder+"/"+s.ID.String(), cancelRecord{signed, time.Now()}) // other members keep it too
+	if names, _ := b.home.List(cancelsFolder); len(names) > maxCancels {
+		_ = b.Tidy() // the next cancel tries again
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.announce()
@@ -70,14 +77,34 @@ func (b *Board) cancelOf(id cid.Cid) []byte {
 	return record.Signed
 }
 
-// Tidy forgets old cancels.
+// Tidy forgets old cancels. Of too many, it forgets the oldest of the signers that have the most.
 func (b *Board) Tidy() error {
+	type entry struct {
+		name  string
+		heard time.Time
+		by    member.ID
+		later int // how many of its signer's are
+	}
+	var entries []entry
 	names, err := b.home.List(cancelsFolder)
 	for _, name := range names {
 		var record cancelRecord
 		if name = cancelsFolder + "/" + name; b.home.Read(name, &record) != nil || time.Since(record.Heard) > cancelLifetime {
 			err = errors.Join(err, b.home.Remove(name))
+		} else if len(names) > keptCancels {
+			by, _, _ := b.self.Verify(cancelPurpose, record.Signed) // it names a revoked signer too
+			entries = append(entries, entry{name: name, heard: record.Heard, by: by.ID})
 		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return b.heard.Compare(a.heard) })
+	signed := map[member.ID]int{}
+	for i, e := range entries {
+		entries[i].later = signed[e.by]
+		signed[e.by]++
+	}
+	slices.SortStableFunc(entries, func(a, b entry) int { return a.later - b.later })
+	for _, e := range entries[min(len(entries), keptCancels):] {
+		err = errors.Join(err, b.home.Remove(e.name))
 	}
 	return err
 }

@@ -20,8 +20,8 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// newLink founds a swarm, or joins that of an admin.
-func newLink(t *testing.T, admin *Link) *Link {
+// newBoard founds a swarm, or joins that of an admin.
+func newBoard(t *testing.T, admin *Link) *Board {
 	h, err := home.OpenScratch(t.TempDir())
 	check(t, err)
 	self, err := member.Load(h)
@@ -38,13 +38,15 @@ func newLink(t *testing.T, admin *Link) *Link {
 	link := NewLink(m)
 	link.Handle(protocol.Recall, protocol.Pulse, func(_ context.Context, _ mesh.Peer, conn *protocol.Conn) { conn.End(&protocol.Have{}) })
 	t.Cleanup(func() { check(t, link.Close()) })
-	return link
+	b, err := New(link, self, h)
+	check(t, err)
+	return b
 }
 
 func TestOneHomesStreamsAreRationed(t *testing.T) {
-	server := newLink(t, nil)
+	server := newBoard(t, nil).link
 	server.streamRate, server.streamBurst = rate.Every(time.Hour), 5
-	loud, quiet := newLink(t, server), newLink(t, server)
+	loud, quiet := newBoard(t, server).link, newBoard(t, server).link
 	for _, link := range []*Link{server, loud, quiet} {
 		link.Mesh.Open()
 	}
