@@ -12,7 +12,9 @@ import (
 
 	"github.com/montemesh/montemesh/internal/board"
 	"github.com/montemesh/montemesh/internal/member"
+	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/store"
+	"github.com/montemesh/montemesh/protocol"
 )
 
 func contributed(result *Result, p *peer) (Peer, bool) {
@@ -279,6 +281,33 @@ func TestAHolderLearnsThatAResultWasCollectedElsewhere(t *testing.T) {
 	}
 	must(lead.Run(bounded(t), request(randomWalk+"\n", 100)))(t)
 	eventually(t, "the copy is spare", func() bool { return copyOf().Spare })
+}
+
+func TestARevokedSubmittersResultIsReleased(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Threads: 1})
+	lead, r := s.start(Config{}), request(randomWalk, 100)
+	r.Detach = true
+	must(lead.Run(bounded(t), r))(t)
+	eventually(t, "the job is finished", func() bool { return s.founder.store.Copies()[0].Receipt.Defined() && !s.founder.leads.Busy() })
+	if err := s.founder.leads.Tidy(); err != nil || s.founder.store.Copies()[0].Spare {
+		t.Fatalf("a member's result is released, or %v", err)
+	}
+	if err := s.founder.Revoke(bounded(t), lead.host.Self.ID().String()); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "the copy is spare", func() bool { return s.founder.leads.Tidy() == nil && s.founder.store.Copies()[0].Spare })
+}
+
+func TestAFinishedJobIsNotHeldAgainForItsOwnHome(t *testing.T) {
+	t.Parallel()
+	s := newSwarm(t, Config{Threads: 1})
+	must(s.founder.Run(bounded(t), request(randomWalk, 100)))(t)
+	conn := s.impostor(mesh.Config{}, protocol.Hold)
+	conn.Send(&protocol.Saved{Submission: s.founder.store.Own()[0].Submission})
+	if _, err := conn.Next(); err == nil || !strings.Contains(err.Error(), "has the result") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestInterruptFreesTheSwarmAndCanBeResumed(t *testing.T) {

@@ -23,6 +23,14 @@ const (
 	grace = 10 * time.Minute
 )
 
+// However small, a block takes a file, and a holding takes several records. For others' holdings this
+// overhead must fit a limit too, or leastOverhead if that is more.
+const (
+	blockOverhead   = 4 << 10
+	holdingOverhead = 256 << 10
+	leastOverhead   = 256 << 20
+)
+
 // Holding is a set of blocks that the store keeps, such as one job's.
 type Holding struct {
 	Name string
@@ -40,29 +48,113 @@ type held struct {
 	Since int64
 }
 
+func (one held) overhead() Size {
+	if one.For == "" {
+		return 0
+	}
+	return holdingOverhead + blockOverhead*Size(len(one.Blocks))
+}
+
 // Hold stores the fresh blocks and replaces the holding of the same name.
 // If that would pass the submitter's quota or the store's cap even without the
 // expendable holdings, it returns ErrFull and changes nothing.
 func (h *Home) Hold(holding Holding, fresh ...Block) error {
+	return h.keep(holding, fresh, holding.For != "")
+}
+
+// HoldReceived is Hold for blocks that came from another member. That may send them at any rate, so
+// those that they replace are deleted at once, as they always are in a holding for others.
+func (h *Home) HoldReceived(holding Holding, fresh ...Block) error {
+	return h.keep(holding, fresh, true)
+}
+
+func (h *Home) keep(holding Holding, fresh []Block, received bool) error {
 	next := held{Holding: holding, Sizes: h.sizesOf(holding.Blocks, fresh), Since: time.Now().UnixNano()}
-	return h.Locked(storeLock, func() error {
-		if next.For != "" {
-			if err := h.admit(next); err != nil {
-				return err
-			}
-		}
+	write := func() error {
 		if err := h.Put(fresh...); err != nil {
 			return err
 		}
 		return h.Write(holdingRecord(next.Name), next)
+	}
+	return h.Locked(storeLock, func() error {
+		if !received {
+			return write()
+		}
+		before, damaged, err := h.holdings()
+		if err != nil {
+			return err
+		}
+		if delete(damaged, next.Name); next.For == "" && len(damaged) > 0 {
+			return write()
+		} else if len(damaged) > 0 {
+			return damaged.err()
+		}
+		evicted, err := h.admit(next, before)
+		if err == nil {
+			err = write()
+		}
+		if err != nil {
+			return err
+		}
+		return h.settle(before, append(without(before, append(evicted, next.Name)), next))
 	})
 }
 
 // Holds reports whether there is a holding of that name.
 func (h *Home) Holds(name string) bool { return h.Read(holdingRecord(name), new(held)) == nil }
 
-// Release ends the named holding.
-func (h *Home) Release(name string) error { return h.Remove(holdingRecord(name)) }
+// Holdings returns the sorted names of the holdings.
+func (h *Home) Holdings() ([]string, error) { return h.List(holdingsFolder) }
+
+// Release ends the named holdings, and deletes the blocks that they alone had.
+func (h *Home) Release(names ...string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	return h.Locked(storeLock, func() error {
+		before, damaged, err := h.holdings()
+		if err = cmp.Or(err, damaged.err()); err != nil {
+			return err
+		}
+		return h.settle(before, without(before, names))
+	})
+}
+
+func without(all []held, names []string) []held {
+	return slices.DeleteFunc(slices.Clone(all), func(one held) bool { return slices.Contains(names, one.Name) })
+}
+
+func blocksOf(all []held) map[cid.Cid]bool {
+	blocks := map[cid.Cid]bool{}
+	for _, one := range all {
+		for _, id := range one.Blocks {
+			blocks[id] = true
+		}
+	}
+	return blocks
+}
+
+// settle removes the holdings and the blocks that there were before, and are not after.
+func (h *Home) settle(before, after []held) error {
+	stays := map[string]bool{}
+	for _, one := range after {
+		stays[one.Name] = true
+	}
+	wanted := blocksOf(after)
+	for _, one := range before {
+		if !stays[one.Name] {
+			if err := h.Remove(holdingRecord(one.Name)); err != nil {
+				return err
+			}
+		}
+		for _, id := range one.Blocks {
+			if !wanted[id] {
+				_ = os.Remove(h.blockPath(id)) // Tidy tries again
+			}
+		}
+	}
+	return nil
+}
 
 func holdingRecord(name string) string { return holdingsFolder + "/" + name }
 
@@ -82,39 +174,35 @@ func (h *Home) sizesOf(ids []cid.Cid, fresh []Block) []Size {
 	return sizes
 }
 
-// admit makes room for another submitter's holding.
-func (h *Home) admit(next held) error {
-	all, _, err := h.holdings()
-	if err != nil {
-		return err
+// admit names the holdings that must go to make room for another submitter's.
+func (h *Home) admit(next held, all []held) (evicted []string, _ error) {
+	if next.For == "" {
+		return nil, nil
 	}
-	if i := slices.IndexFunc(all, func(old held) bool { return old.Name == next.Name }); i >= 0 {
-		if all[i].For == "" {
-			return fmt.Errorf("%s is the owner's holding, and cannot be held for %s", next.Name, next.For)
-		}
-		all = slices.Delete(all, i, i+1)
+	if slices.ContainsFunc(all, func(old held) bool { return old.Name == next.Name && old.For == "" }) {
+		return nil, fmt.Errorf("%s is the owner's holding, and cannot be held for %s", next.Name, next.For)
 	}
 	limits := h.settings.Store
 	next.Expendable = false // it cannot make room for itself
-	all = append(all, next)
+	all = append(without(all, []string{next.Name}), next)
 	theirs := slices.DeleteFunc(slices.Clone(all), func(old held) bool { return old.For != next.For })
 	overQuota, fits := evictions(theirs, limits.Quota)
 	if !fits {
-		return fmt.Errorf("%w: the submitter's quota is %s", ErrFull, limits.Quota)
+		return nil, fmt.Errorf("%w: the submitter's quota is %s", ErrFull, limits.Quota)
 	}
-	all = slices.DeleteFunc(all, func(old held) bool { return slices.Contains(overQuota, old.Name) })
-	overCap, fits := evictions(all, limits.Cap)
+	overCap, fits := evictions(without(all, overQuota), limits.Cap)
 	if !fits {
-		return fmt.Errorf("%w: its cap is %s", ErrFull, limits.Cap)
+		return nil, fmt.Errorf("%w: its cap is %s", ErrFull, limits.Cap)
 	}
-	return h.releaseAll(append(overQuota, overCap...))
+	return append(overQuota, overCap...), nil
 }
 
 // evictions picks the oldest expendable holdings until the rest fit in room. A
 // block counts once, however many jobs share it.
 func evictions(all []held, room Size) (names []string, fits bool) {
-	holders := map[cid.Cid]int{}
+	holders, overheadRoom := map[cid.Cid]int{}, max(room, leastOverhead)
 	for _, one := range all {
+		overheadRoom -= one.overhead()
 		for i, id := range one.Blocks {
 			if holders[id]++; holders[id] == 1 {
 				room -= one.Sizes[i]
@@ -122,65 +210,60 @@ func evictions(all []held, room Size) (names []string, fits bool) {
 		}
 	}
 	for _, one := range all {
-		if room >= 0 || !one.Expendable || one.For == "" {
+		if min(room, overheadRoom) >= 0 || !one.Expendable || one.For == "" {
 			continue
 		}
-		names = append(names, one.Name)
+		names, overheadRoom = append(names, one.Name), overheadRoom+one.overhead()
 		for i, id := range one.Blocks {
 			if holders[id]--; holders[id] == 0 {
 				room += one.Sizes[i]
 			}
 		}
 	}
-	return names, room >= 0
+	return names, min(room, overheadRoom) >= 0
 }
 
-func (h *Home) releaseAll(names []string) error {
-	for _, name := range names {
-		if err := h.Release(name); err != nil {
-			return err
-		}
+// damage says why holdings cannot be read, by their names.
+type damage map[string]error
+
+func (d damage) err() error {
+	for _, err := range d {
+		return fmt.Errorf("cannot tell which blocks are still wanted, so all are kept and none is added for others: %w", err)
 	}
 	return nil
 }
 
-// holdings returns the holdings, oldest first, and why any could not be read.
-func (h *Home) holdings() (all []held, damage, err error) {
-	names, err := h.List(holdingsFolder)
+// holdings returns the holdings that can be read, oldest first.
+func (h *Home) holdings() (all []held, damaged damage, err error) {
+	names, err := h.Holdings()
+	damaged = damage{}
 	for _, name := range names {
 		var one held
 		switch err := h.Read(holdingRecord(name), &one); {
 		case err == nil && len(one.Sizes) == len(one.Blocks):
 			all = append(all, one)
 		case !errors.Is(err, ErrNotFound):
-			damage = cmp.Or(err, fmt.Errorf("holding %s is %w", name, ErrDamaged))
+			damaged[name] = cmp.Or(err, fmt.Errorf("holding %s is %w", name, ErrDamaged))
 		}
 	}
 	slices.SortFunc(all, func(a, b held) int { return cmp.Compare(a.Since, b.Since) })
-	return all, damage, err
+	return all, damaged, err
 }
 
 // Tidy evicts expendable holdings that are over the cap, and deletes the blocks
 // that nothing holds and the drafts of processes that died while writing.
 func (h *Home) Tidy() error {
 	return h.Locked(storeLock, func() error {
-		all, damage, err := h.holdings()
-		if err != nil {
+		before, damaged, err := h.holdings()
+		if err = cmp.Or(err, damaged.err()); err != nil {
 			return err
 		}
-		if damage != nil {
-			return fmt.Errorf("cannot tell which blocks are still wanted, so all are kept: %w", damage)
+		evicted, _ := evictions(before, h.settings.Store.Cap)
+		after, wanted := without(before, evicted), map[string]bool{}
+		for id := range blocksOf(after) {
+			wanted[id.String()] = true
 		}
-		evicted, _ := evictions(all, h.settings.Store.Cap)
-		wanted := map[string]bool{}
-		for _, one := range all {
-			if !slices.Contains(evicted, one.Name) {
-				for _, id := range one.Blocks {
-					wanted[id.String()] = true
-				}
-			}
-		}
-		return errors.Join(h.releaseAll(evicted), h.sweep(blocksDir, wanted), h.sweep(draftsDir, nil))
+		return errors.Join(h.settle(before, after), h.sweep(blocksDir, wanted), h.sweep(draftsDir, nil))
 	})
 }
 

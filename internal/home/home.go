@@ -13,8 +13,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-
-	"github.com/gofrs/flock"
+	"runtime"
+	"syscall"
 )
 
 // Errors that reading a block or a record may wrap.
@@ -37,7 +37,7 @@ const (
 type Home struct {
 	dir      string
 	settings Settings
-	scratch  bool
+	flush    func(*os.File) error
 }
 
 // DefaultDir returns MONTEMESH_HOME, or .montemesh in the user's folder.
@@ -61,7 +61,7 @@ func Open(dir string) (*Home, error) {
 	if err := os.MkdirAll(filepath.Join(dir, draftsDir), ownerOnlyDir); err != nil {
 		return nil, fmt.Errorf("cannot use %s as the home: %w", dir, err)
 	}
-	h := &Home{dir: dir}
+	h := &Home{dir: dir, flush: (*os.File).Sync}
 	if h.settings, err = readSettings(h.SettingsPath()); err != nil {
 		return nil, err
 	}
@@ -74,49 +74,12 @@ func OpenScratch(dir string) (*Home, error) {
 	if err != nil {
 		return nil, err
 	}
-	h.scratch = true
+	h.flush = func(*os.File) error { return nil }
 	return h, nil
 }
 
 // Dir returns the home's absolute path.
 func (h *Home) Dir() string { return h.dir }
-
-// TryLock takes the named lock unless another caller, in any process, has it.
-// The system releases the locks of a process that dies.
-func (h *Home) TryLock(name string) (unlock func(), ok bool, err error) {
-	lock, err := h.lockFile(name)
-	if err != nil {
-		return nil, false, err
-	}
-	if ok, err := lock.TryLock(); !ok {
-		return nil, false, err
-	}
-	return func() { _ = lock.Unlock() }, true, nil
-}
-
-// Locked runs f under the named lock, waiting for it if need be.
-func (h *Home) Locked(name string, f func() error) error {
-	lock, err := h.lockFile(name)
-	if err != nil {
-		return err
-	}
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("lock %s: %w", lock.Path(), err)
-	}
-	return errors.Join(f(), lock.Unlock())
-}
-
-func (h *Home) lockFile(name string) (*flock.Flock, error) {
-	path, err := h.path(locksDir, name)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(filepath.Dir(path), ownerOnlyDir); err != nil {
-		return nil, err
-	}
-	// NFS grants an exclusive lock only on a file that is open for writing.
-	return flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(ownerOnlyFile)), nil
-}
 
 // path refuses a name that would lead out of the folder.
 func (h *Home) path(folder, name string) (string, error) {
@@ -134,8 +97,8 @@ func (h *Home) replace(path string, data []byte, flush bool) error {
 		return err
 	}
 	_, err = draft.Write(data)
-	if err == nil && flush && !h.scratch {
-		err = draft.Sync()
+	if err == nil && flush {
+		err = h.flush(draft)
 	}
 	if err = errors.Join(err, draft.Close()); err == nil {
 		err = os.MkdirAll(filepath.Dir(path), ownerOnlyDir)
@@ -145,8 +108,29 @@ func (h *Home) replace(path string, data []byte, flush bool) error {
 	}
 	if err != nil {
 		_ = os.Remove(draft.Name()) // Tidy tries again
+	} else if flush {
+		err = h.flushFolders(path)
 	}
 	return err
+}
+
+// flushFolders makes a file's name last, and those of the folders that lead to it, which may be new too.
+func (h *Home) flushFolders(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // it cannot flush a folder, and NTFS journals names
+	}
+	for len(path) > len(h.dir) {
+		path = filepath.Dir(path)
+		folder, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		err = errors.Join(h.flush(folder), folder.Close())
+		if err != nil && !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) { // nor can some network disks
+			return err
+		}
+	}
+	return nil
 }
 
 func ignoreMissing(err error) error {

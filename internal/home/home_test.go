@@ -157,6 +157,23 @@ func TestOnlyTheOwnerCanRead(t *testing.T) {
 	}))
 }
 
+func TestADurableWriteFlushesItsFolders(t *testing.T) {
+	h := small(t)
+	var flushed []string
+	h.flush = func(f *os.File) error {
+		flushed = append(flushed, filepath.Base(f.Name()))
+		return f.Sync()
+	}
+	check(t, errors.Join(h.Write("jobs/one", 1), h.WriteDurably("swarm/membership", 1)))
+	want := []string{"swarm", "records", filepath.Base(h.Dir())}
+	if runtime.GOOS == "windows" {
+		want = nil
+	}
+	if !slices.Equal(flushed[1:], want) {
+		t.Errorf("after the draft, %v are flushed", flushed[1:])
+	}
+}
+
 func TestLockHasOneHolder(t *testing.T) {
 	h := small(t)
 	unlock, first, err := h.TryLock("seat")
@@ -216,6 +233,35 @@ func TestOldestSpareCopiesMakeRoom(t *testing.T) {
 		t.Fatalf("Hold = %v", err)
 	}
 	wantHoldings(t, h, "a2", "a3", "c") // a refusal evicts nothing
+}
+
+func TestOthersBlocksGoWithTheirHolding(t *testing.T) {
+	h, shared := small(t), blockOf("own", 10)
+	check(t, h.hold("own", "", 10, false))
+	check(t, h.Hold(Holding{Name: "job", For: "ann", Blocks: []cid.Cid{shared.CID}}, shared))
+	for i := range 20 {
+		check(t, h.hold("job", "ann", 100+i, false))
+		check(t, h.hold(fmt.Sprint("spare", i), "ann", 300, true))
+	}
+	check(t, h.Release("spare19"))
+	if blocks, _ := os.ReadDir(filepath.Join(h.Dir(), blocksDir)); len(blocks) != 2 || !h.Has(shared.CID) {
+		t.Errorf("%d blocks are left; the owner's: %v", len(blocks), h.Has(shared.CID))
+	}
+
+	check(t, os.Truncate(filepath.Join(h.Dir(), "records", "holdings", "own"), 3))
+	if err := h.hold("job", "ann", 10, false); !errors.Is(err, ErrDamaged) {
+		t.Errorf("with a damaged holding, Hold = %v", err)
+	}
+}
+
+func TestManySmallFilesFillAQuota(t *testing.T) {
+	h, b := small(t), blockOf("tiny", 4)
+	holding := Holding{Name: "first", For: "ann", Blocks: slices.Repeat([]cid.Cid{b.CID}, 40_000)}
+	check(t, h.Hold(holding, b))
+	holding.Name = "second"
+	if err := h.Hold(holding, b); !errors.Is(err, ErrFull) {
+		t.Errorf("Hold = %v", err)
+	}
 }
 
 func TestTidyDeletesOnlyOldBlocksThatNothingHolds(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/montemesh/montemesh/internal/board"
@@ -200,7 +201,7 @@ func (s *Service) serveHold(from mesh.Peer, conn *protocol.Conn) {
 	} else if lead.first, err = protocol.As[*protocol.Saved](lead.next()); err == nil {
 		var submission *board.Submission
 		if submission, err = s.Board.Check(lead.first.Submission); err == nil {
-			err = s.Accepts(submission)
+			err = cmp.Or(s.Accepts(submission), s.checkUnfinished(submission))
 		}
 		if err == nil && submission.By.ID == from.Member.ID {
 			s.Link.Go(func(ctx context.Context) { s.releaseCollected(ctx, from) })
@@ -213,6 +214,16 @@ func (s *Service) serveHold(from mesh.Peer, conn *protocol.Conn) {
 		lead.conn.End(protocol.Refusal(err))
 	}
 	s.Link.Hangup(lead.conn, &protocol.Bye{Reason: protocol.Absent})
+}
+
+// checkUnfinished refuses a job that this home has submitted and has the result of. Its receipts are
+// kept for good and under no quota, so any member could otherwise send one after another.
+func (s *Service) checkUnfinished(submission *board.Submission) error {
+	finished := func(r store.Record) bool { return r.For == "" && r.State == store.Finished }
+	if submission.By.ID == s.Self.ID() && slices.ContainsFunc(s.Store.Records(submission.Job.Cid), finished) {
+		return errors.New("this node has the result already")
+	}
+	return nil
 }
 
 func (s *Service) held(submission *board.Submission) *run {

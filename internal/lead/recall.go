@@ -16,6 +16,7 @@ import (
 	"github.com/montemesh/montemesh/internal/dagcbor"
 	"github.com/montemesh/montemesh/internal/home"
 	"github.com/montemesh/montemesh/internal/job"
+	"github.com/montemesh/montemesh/internal/member"
 	"github.com/montemesh/montemesh/internal/mesh"
 	"github.com/montemesh/montemesh/internal/store"
 	"github.com/montemesh/montemesh/protocol"
@@ -96,13 +97,26 @@ func (s *Service) releaseCollected(ctx context.Context, submitter mesh.Peer) {
 				return
 			}
 			s.Link.Hangup(w.conn)
-			if _, snapshot, _ := s.Store.Latest(record, nil); snapshot != nil && w.has.Final {
-				record.Spare = true
-				_ = s.Store.Save(snapshot, record.Status) // the copy just stays a while longer
+			if w.has.Final {
+				_ = s.Store.Spare(record) // the copy just stays a while longer
 			}
 		})
 	}
 	asking.Wait()
+}
+
+// releaseExpelled lets go of what is kept for submitters that can no longer collect it.
+func (s *Service) releaseExpelled() (err error) {
+	for _, record := range s.Store.Copies() {
+		if record.Spare {
+			continue
+		}
+		_, why := s.Board.Check(record.Submission)
+		if errors.Is(why, member.ErrRevoked) || errors.Is(why, member.ErrWithdrawn) || errors.Is(why, member.ErrOutsider) {
+			err = errors.Join(err, s.Store.Spare(record))
+		}
+	}
+	return err
 }
 
 // canvass returns the members that have something, the best first.
@@ -202,8 +216,7 @@ func (s *Service) serveRecall(_ context.Context, from mesh.Peer, conn *protocol.
 		m, _ = conn.Next()
 	}
 	if _, collected := m.(*protocol.Held); collected && snapshot.Final && record.For == from.Member.ID.String() {
-		record.Spare = true
-		_ = s.Store.Save(snapshot, record.Status) // the copy just stays a while longer
+		_ = s.Store.Spare(record) // the copy just stays a while longer
 	}
 }
 

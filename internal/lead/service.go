@@ -9,6 +9,7 @@ package lead
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -120,14 +121,18 @@ func (s *Service) spawn(f func()) bool {
 
 func (s *Service) tidy() {
 	for gap := firstTidy; sleep(s.ctx, gap); gap = tidyInterval {
-		err := s.Store.Tidy()
-		if err == nil && s.Board != nil {
-			err = s.Board.Tidy()
-		}
-		if err != nil {
+		if err := s.Tidy(); err != nil {
 			s.Events(event.Warning{Text: "cannot tidy the home: " + err.Error()})
 		}
 	}
+}
+
+// Tidy frees the room of what nobody can want any more.
+func (s *Service) Tidy() error {
+	if s.Board == nil {
+		return s.Store.Tidy()
+	}
+	return errors.Join(s.releaseExpelled(), s.Store.Tidy(), s.Board.Tidy())
 }
 
 // claim makes r this node's one run of its submission, and returns the context that it runs in.

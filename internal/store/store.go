@@ -31,6 +31,8 @@ const kept = 3
 // maxSpares bounds the copies of small jobs, which would take long to fill a quota.
 const maxSpares = 500
 
+const leadLock = "job-" // JOB
+
 // A State says where a job stands.
 type State string
 
@@ -96,7 +98,9 @@ func (r Record) name() string {
 	return copiesFolder + "/" + r.Job.String() + "." + r.For
 }
 
-func (r Record) holding() string { return strings.ReplaceAll(r.name(), "/", "-") }
+func (r Record) holding() string { return holdingOf(r.name()) }
+
+func holdingOf(record string) string { return strings.ReplaceAll(record, "/", "-") }
 
 // A Store is the jobs of one home.
 type Store struct{ home *home.Home }
@@ -119,24 +123,28 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 	if log := snapshot.Log; log.CID.Defined() {
 		r.Log, fresh = dagcbor.Link{Cid: log.CID}, append(slices.Clip(fresh), log)
 	}
-	r.Status, r.Model = status, snapshot.Job.Series[0].Model.File
+	r.Status, r.Model = status, fmt.Sprintf("%.255s", snapshot.Job.Series[0].Model.File)
 	r.Signature, r.Root = snapshot.Signature, snapshot.Job.RootID()
 	r.Done, r.Total, r.Saved = snapshot.Samples, snapshot.Job.Total(), time.Now().UnixNano()
 
 	newest := snapshot.stored()
 	r.Recent = slices.DeleteFunc(r.Recent, func(old stored) bool { return old.id() == snapshot.ID })
 	r.Recent = slices.Insert(r.Recent, 0, newest)
+	holding := r.keep(r.holding(), snapshot.Job, r.Recent[:min(len(r.Recent), kept)]...)
+	if r.Log.Defined() {
+		holding.Blocks = append(holding.Blocks, r.Log.Cid)
+	}
+	hold := s.home.Hold
+	if r.From != "" {
+		hold = s.home.HoldReceived
+	}
+	if err := hold(holding, fresh...); err != nil {
+		return err
+	}
 	if len(r.Recent) > kept {
 		if err := s.prune(&r); err != nil {
 			return err
 		}
-	}
-	holding := r.keep(r.holding(), snapshot.Job, r.Recent...)
-	if r.Log.Defined() {
-		holding.Blocks = append(holding.Blocks, r.Log.Cid)
-	}
-	if err := s.home.Hold(holding, fresh...); err != nil {
-		return err
 	}
 	if snapshot.Final {
 		if status.From == "" || status.For != "" {
@@ -152,6 +160,9 @@ func (s *Store) Save(snapshot *Snapshot, status Status) error {
 		if err := s.index(snapshot.Job); err != nil {
 			return err
 		}
+	}
+	if !known && r.For != "" {
+		_ = s.forgetEvicted() // Tidy tries again
 	}
 	return s.home.Write(r.name(), r)
 }
@@ -231,7 +242,7 @@ func (s *Store) OwnLatest(j *job.Named) (_ *Book, _ *Snapshot, from string, dama
 
 // Lead marks a job as run by this process, unless another that shares the home has marked it.
 func (s *Store) Lead(id cid.Cid) (release func(), elsewhere bool) {
-	release, locked, err := s.home.TryLock("job-" + id.String())
+	release, locked, err := s.home.Claim(leadLock + id.String())
 	if !locked {
 		return func() {}, err == nil
 	}
@@ -245,12 +256,41 @@ func (s *Store) Led(id cid.Cid) bool {
 	return elsewhere
 }
 
+// Spare lets a copy be evicted. One that is damaged or over the limits already goes at once.
+func (s *Store) Spare(r Record) error {
+	r.Spare = true
+	if _, snapshot, _ := s.Latest(r, nil); snapshot != nil {
+		if err := s.Save(snapshot, r.Status); !errors.Is(err, home.ErrFull) {
+			return err
+		}
+	}
+	return errors.Join(s.home.Release(r.holding()), s.forgetEvicted())
+}
+
 // Tidy frees the room that nothing holds, and forgets the spare copies that are old or were evicted.
 func (s *Store) Tidy() error {
-	err := s.home.Tidy()
+	var old []string
 	for i, r := range s.Copies() {
-		if r.Spare && (i >= maxSpares || !s.home.Has(r.Recent[0].id())) {
-			err = errors.Join(err, s.home.Remove(r.name()), s.home.Release(r.holding()), s.forgetTrail(r))
+		if r.Spare && i >= maxSpares {
+			old = append(old, r.holding())
+		}
+	}
+	return errors.Join(cmp.Or(s.home.Release(old...), s.home.Tidy()), s.forgetEvicted(), s.home.TidyClaims(leadLock))
+}
+
+// forgetEvicted removes the records of the copies that have lost their holdings.
+func (s *Store) forgetEvicted() error {
+	names, err := s.home.List(copiesFolder) // first, since a new copy's holding comes before its record
+	holdings, listErr := s.home.Holdings()
+	if err = errors.Join(err, listErr); err != nil {
+		return err
+	}
+	for _, name := range names {
+		name = copiesFolder + "/" + name
+		if _, held := slices.BinarySearch(holdings, holdingOf(name)); !held {
+			var r Record
+			_ = s.home.Read(name, &r) // a damaged record has no trail to go by
+			err = errors.Join(err, s.forgetTrail(r), s.home.Remove(name))
 		}
 	}
 	return err

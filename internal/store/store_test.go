@@ -4,7 +4,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -109,6 +112,68 @@ func TestFullStoreRefusesAJobRatherThanDropOne(t *testing.T) {
 	check(t, s.Save(second, Status{State: Running, For: "ada"}))
 	if tidyLater(t, s); len(s.Records(first.Job.ID)) != 0 || len(s.Copies()) != 2 {
 		t.Errorf("after the first job was collected, the copies are %+v", s.Copies())
+	}
+}
+
+func files(t *testing.T, s *Store, pattern string) int {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(s.home.Dir(), pattern))
+	check(t, err)
+	return len(paths)
+}
+
+func TestEvictedCopiesLeaveNothing(t *testing.T) {
+	s := newStore(t, "[store]\nquota = '15 kB'")
+	for _, source := range strings.Split("abcdef", "") {
+		for done := range uint64(2 * kept) {
+			check(t, s.Save(bookOf(t, source, 8, done).Snapshot(false), Status{State: Stopped, For: "ada", Spare: true}))
+		}
+	}
+	if copies, trails := len(s.Copies()), files(t, s, "records/trails/*"); copies != 1 || trails != 1 {
+		t.Errorf("%d copies and %d trails are left", copies, trails)
+	}
+}
+
+func TestOthersCheckpointsOfAnOwnJobDoNotPileUp(t *testing.T) {
+	s, book := newStore(t, ""), bookOf(t, "a", 100, 0)
+	for sample := range uint64(50) {
+		add(t, book, sample)
+		check(t, s.Save(book.Snapshot(false), Status{State: Running, From: "bo"}))
+	}
+	if got, want := files(t, s, "blocks/*"), len(book.Job.Blocks)+2*kept; got != want {
+		t.Errorf("there are %d blocks, want %d", got, want)
+	}
+}
+
+func TestOneProcessLeadsAJobAndLeavesNoLock(t *testing.T) {
+	s, id := newStore(t, ""), bookOf(t, "a", 8, 0).Job.ID
+	var leading atomic.Int32
+	var processes sync.WaitGroup
+	for range 4 {
+		processes.Go(func() {
+			for range 500 {
+				release, elsewhere := s.Lead(id)
+				if !elsewhere {
+					if leading.Add(1) > 1 {
+						t.Error("two lead at once")
+					}
+					runtime.Gosched()
+					leading.Add(-1)
+				}
+				release()
+			}
+		})
+	}
+	processes.Wait()
+	if s.Led(id) || files(t, s, "locks/job-*") > 0 {
+		t.Error("the lock is left")
+	}
+
+	check(t, os.WriteFile(filepath.Join(s.home.Dir(), "locks", "job-of-a-killed-process"), nil, 0o600))
+	release, _ := s.Lead(id)
+	defer release()
+	if check(t, s.Tidy()); !s.Led(id) || files(t, s, "locks/job-*") != 1 {
+		t.Error("tidying leaves the wrong locks")
 	}
 }
 

@@ -15,7 +15,11 @@ import (
 // A job's trail has a mark for each checkpoint that was pruned, so that its CID still leads to the job.
 type mark [6]byte
 
-const marksPerRecord = 1024
+const (
+	marksPerRecord = 1024
+	// maxCopiedTrails bounds the records of all copies' trails, but for the first of each.
+	maxCopiedTrails = 8192
+)
 
 func markOf(id cid.Cid) (m mark) {
 	name := id.Bytes()
@@ -31,11 +35,18 @@ func trailName(r Record, pruned int) string {
 func (s *Store) prune(r *Record) error {
 	var marks []mark
 	name := trailName(*r, r.Pruned)
-	_ = s.home.Read(name, &marks) // a missing or damaged part of the trail starts again
+	starts := s.home.Read(name, &marks) != nil // a missing or damaged part of the trail starts again
 	marks = append(marks, markOf(r.Recent[kept].id()))
 	r.Recent = r.Recent[:kept]
-	r.Pruned++
+	if r.Pruned++; starts && r.For != "" && r.Pruned > marksPerRecord && s.copiedTrails() >= maxCopiedTrails {
+		return nil
+	}
 	return s.home.Write(name, marks)
+}
+
+func (s *Store) copiedTrails() int {
+	names, _ := s.home.List(trailsFolder) // what cannot be read is as good as missing
+	return len(slices.DeleteFunc(names, func(name string) bool { return strings.Contains(name, "..") }))
 }
 
 func (s *Store) forgetTrail(r Record) (err error) {
