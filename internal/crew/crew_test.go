@@ -183,6 +183,7 @@ func TestALieThatIsCaughtLateDoesNotMoveTheStop(t *testing.T) {
 	}{
 		"the stop is inside a merged leaf": {"rng.random()", 0.0155, 1024, []ledger.Range{{First: 1024, End: 2048}}},
 		"the work done again is merged":    {"rng.random(1024)", 0.0155, 16384, nil},
+		"a sample past the stop fails":     {"rng.random() + 0 / int(rng.random() * 10_000)", 0.0155, 1 << 17, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
 			newHost, task := setUp(t)
@@ -208,8 +209,8 @@ func TestALieThatIsCaughtLateDoesNotMoveTheStop(t *testing.T) {
 			c := host.Lead(task, book, nil)
 			c.handle(func(now time.Duration) { c.scheduler.Exclude(now, "liar") })
 			host.Machine.SetThreads(1)
-			if got := stopOf(c, book); got != 1536 { // the first rung above (1.96 / 0.0155)² / 12
-				t.Errorf("the job stops at %d samples", got)
+			if got := stopOf(c, book); got != 1536 || c.Err() != nil { // the first rung above (1.96 / 0.0155)² / 12
+				t.Errorf("the job stops at %d samples, with %v", got, c.Err())
 			}
 		})
 	}

@@ -76,7 +76,7 @@ func (l *ladder) survey() {
 
 // climb is for when all that was asked for is merged and checked. It reports whether it asked for more.
 func (l *ladder) climb() bool {
-	if l == nil || !l.book.Job.Stop.Stepwise || l.scheduler.Failure() != nil {
+	if l == nil || !l.book.Job.Stop.Stepwise || l.fails() {
 		return false
 	}
 	still := l.climbing[:0]
@@ -89,6 +89,22 @@ func (l *ladder) climb() bool {
 		l.survey() // a series may have stopped on work that was then found false
 	}
 	return len(l.climbing) > 0
+}
+
+// fails reports whether a sample that counts has failed. One past the stop, which a lie had hidden, does not.
+func (l *ladder) fails() bool {
+	failure := l.scheduler.Failure()
+	if failure == nil {
+		return false
+	}
+	series, sample := l.book.Job.Locate(failure.Sample)
+	if sample < l.book.Goal(series, l.goals[series]) {
+		return true
+	}
+	l.scheduler.Overlook()
+	clear(l.asked[series:])
+	l.survey()
+	return false
 }
 
 // hidesRung reports whether a span has a rung inside it that has yet to be passed.

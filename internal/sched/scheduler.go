@@ -189,6 +189,9 @@ func (s *Scheduler) computed() bool {
 // Failure returns the lowest sample known to fail, or nil. Once Done, no lower one exists.
 func (s *Scheduler) Failure() *Failure { return s.work.failure }
 
+// Overlook forgets the Failure. The samples from it on stay unwanted until they are asked for again.
+func (s *Scheduler) Overlook() { s.work.failure = nil }
+
 // fail records a failure that is beyond doubt. Only samples below it still matter.
 func (s *Scheduler) fail(f *Failure) {
 	if s.work.failure != nil && s.work.failure.Sample <= f.Sample {
