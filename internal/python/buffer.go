@@ -123,23 +123,26 @@ func (l *lowerer) load(from, index value) value {
 		l.noteNesting(b.values[i])
 		return l.present(b.values[i])
 	}
-	if b.table != nil && b.born != 0 && !slices.EqualFunc(b.table.items, b.values, sameConstant) {
+	if b.table != nil && b.born != 0 && !slices.EqualFunc(b.table.items, b.values, l.sameConstant) {
 		b.table = nil
 	}
-	if b.table == nil && !b.shared && len(b.values) > maxSelected && slices.ContainsFunc(b.values, varies) {
+	if b.table == nil && !b.shared && len(b.values) > maxSelected && slices.ContainsFunc(b.values, l.varies) {
 		return l.loadBlock(l.move(b), index)
 	}
 	l.spend(len(b.values) / 64)
 	return l.pick(b.values, index, &b.table)
 }
 
-func sameConstant(a, b value) bool { return !varies(a) && same(a, b) }
+func (l *lowerer) sameConstant(a, b value) bool { return !l.varies(a) && same(a, b) }
 
 // varies reports whether v holds anything that may differ between samples or be changed by one.
-func varies(v value) bool {
+func (l *lowerer) varies(v value) bool {
 	switch v := v.(type) {
 	case *record:
-		return slices.ContainsFunc(v.items, varies)
+		l.spend(1 + len(v.items)/8)
+		l.descend()
+		defer l.ascend()
+		return slices.ContainsFunc(v.items, l.varies)
 	case *buffer:
 		return v.born != 0
 	}
@@ -166,7 +169,7 @@ func (l *lowerer) store(to, index, v value) {
 		l.storeBlock(current(to).(*record), index, v)
 	case b.shared && !l.setup:
 		panic(l.sharedState())
-	case b.copies > 0 || !known && !b.canSelect(index, v):
+	case b.copies > 0 || !known && !l.canSelect(b, index, v):
 		l.storeBlock(l.move(b), index, v)
 	case !known:
 		first, slots := b.reach(index)
@@ -198,16 +201,19 @@ func (b *buffer) reach(index value) (first int64, slots []value) {
 }
 
 // canSelect reports whether v is best stored at an index known only at run time by a select for each slot.
-func (b *buffer) canSelect(index, v value) bool {
+func (l *lowerer) canSelect(b *buffer, index, v value) bool {
 	_, slots := b.reach(index)
 	return len(b.values) <= maxSelected && len(slots) <= maxSelectedStores &&
-		!slices.ContainsFunc(slots, func(old value) bool { return old != absent{} && !alike(old, v) }) && alike(v, v)
+		!slices.ContainsFunc(slots, func(old value) bool { return old != absent{} && !l.alike(old, v) }) && l.alike(v, v)
 }
 
 // alike reports whether a and b are both numbers, or tuples whose items are alike.
-func alike(a, b value) bool {
+func (l *lowerer) alike(a, b value) bool {
 	if x, y := as[tupleForm](a), as[tupleForm](b); x != nil && y != nil {
-		return x.form == y.form && len(x.items) <= maxSelected && slices.EqualFunc(x.items, y.items, alike)
+		l.spend(1)
+		l.descend()
+		defer l.ascend()
+		return x.form == y.form && len(x.items) <= maxSelected && slices.EqualFunc(x.items, y.items, l.alike)
 	}
 	return kindOf(a) != notNumber && kindOf(b) != notNumber
 }

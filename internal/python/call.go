@@ -76,16 +76,8 @@ func (l *lowerer) function(f *syntax.Function) value {
 }
 
 func (l *lowerer) call(function value, args arguments) value {
-	// A class or an object may pass a call on to itself without ever running a function.
-	if l.handovers++; l.handovers > maxHandovers {
-		panic(l.errorHere(mistaken, "RecursionError: this call is passed on without end"))
-	}
-	result := l.dispatch(function, args)
-	l.handovers--
-	return result
-}
-
-func (l *lowerer) dispatch(function value, args arguments) value {
+	l.descend() // a class or an object may pass a call on to itself without ever running a function
+	defer l.ascend()
 	switch f := l.usable(function).(type) {
 	case *union:
 		return l.cases(f, func(arm value) value { return l.call(arm, args) })

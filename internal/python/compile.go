@@ -136,7 +136,8 @@ type lowerer struct {
 	reassigned map[string]bool // the attributes that the user's code changes once an object is made
 	chaining   *chaining       // nil unless it lowers one
 	facts
-	work int // steps taken so far, against maxWork
+	work  int // steps taken so far, against maxWork
+	depth int // against maxDepth
 
 	pass
 	context

@@ -16,8 +16,8 @@ const (
 	maxEndlessWork = maxWork / 4 // in a loop whose end is not in sight
 	maxEmitted     = 500_000     // operations in the program
 	maxPasses      = 200
-	maxCalls       = 200 // nested calls
-	maxHandovers   = 10 * maxCalls
+	maxCalls       = 200     // nested calls
+	maxDepth       = 10_000  // of the compiler's own recursion
 	maxNesting     = 50      // of tuples, lists and objects in each other
 	maxLength      = 1 << 20 // of a tuple or a string
 )
@@ -70,6 +70,16 @@ func (l *lowerer) spend(n int) {
 		panic(l.errorHere(tooLarge, "compiling takes more than %d steps; move long loops into the model's function", maxWork))
 	}
 }
+
+// descend counts a level of a recursion that the source controls. Go cannot recover from a full stack.
+func (l *lowerer) descend() {
+	if l.depth == maxDepth {
+		panic(l.errorHere(tooLarge, "RecursionError: calls or values are nested more than %d deep", maxDepth))
+	}
+	l.depth++
+}
+
+func (l *lowerer) ascend() { l.depth-- }
 
 func (l *lowerer) emit() {
 	if l.emitted++; l.emitted > maxEmitted {

@@ -14,7 +14,7 @@ type context struct {
 	inner               place      // in a module of the user's that the model's file has called, if any
 	at                  syntax.Pos // in the code of frame
 	path                site
-	calls, handovers    int // nested: of functions, and of anything
+	calls               int
 	breakTo, continueTo *label
 	setup               bool // running a module, where all is constant
 	inMessage           bool // composing the text of an exception

@@ -170,7 +170,7 @@ func (l *lowerer) draw(op ir.Op) value {
 
 // selectValue returns yes if cond else no, without a branch if they are numbers or tuples of them.
 func (l *lowerer) selectValue(cond, yes, no value) value {
-	if isConstant(cond) || !alike(yes, no) {
+	if isConstant(cond) || !l.alike(yes, no) {
 		return l.choose(cond, func() value { return yes }, func() value { return no })
 	}
 	s := l.blend(yes, no)

@@ -154,6 +154,8 @@ type blockPlace struct {
 func (s *settler) gather(v value) bool {
 	all := func(values ...value) bool {
 		s.spend(len(values))
+		s.descend()
+		defer s.ascend()
 		return !slices.ContainsFunc(values, func(v value) bool { return !s.gather(v) })
 	}
 	switch v := v.(type) {
@@ -179,6 +181,8 @@ func (s *settler) gather(v value) bool {
 
 func (s *settler) settle(v value) value {
 	s.spend(1)
+	s.descend()
+	defer s.ascend()
 	switch v := v.(type) {
 	case *ir.Value:
 		return s.known[v]

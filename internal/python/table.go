@@ -19,7 +19,7 @@ type table struct {
 func (l *lowerer) pick(items []value, index value, cache **table) value {
 	t := *cache
 	if t == nil {
-		if t = l.newTable(items); !slices.ContainsFunc(items, varies) {
+		if t = l.newTable(items); !slices.ContainsFunc(items, l.varies) {
 			*cache = t
 		}
 	}
@@ -57,7 +57,7 @@ func (l *lowerer) newTable(items []value) *table {
 	}
 	t.packed = make([]*ir.Table, len(t.columns))
 	for j, column := range t.columns {
-		if len(column) <= 2 || slices.ContainsFunc(column, varies) {
+		if len(column) <= 2 || slices.ContainsFunc(column, l.varies) {
 			continue
 		}
 		words := make([]uint64, len(column))

@@ -214,3 +214,34 @@ return stats.mannwhitneyu(rng.random((4, 2)), rng.random((4, 2)))  ### only for 
 ---
 from scipy import special
 return special.beta(-1, 2.5)  ### not supported for negative arguments
+---
+class Walk:
+    def __iter__(self):
+        return self
+def sample(rng):
+    for step in Walk():  ### let __iter__ yield the items
+        return step
+---
+class Coin:
+    def __bool__(self):
+        return self
+def sample(rng):
+    return 1 if Coin() else 0  ### __bool__ should not return a model.Coin
+---
+class Loop:
+    pass
+Loop.__init__ = Loop
+def sample(rng):
+    return Loop()  ### RecursionError
+---
+deep = ()
+for _ in range(20_000):
+    deep = (deep,)
+def sample(rng):
+    return len(([deep] * 9)[rng.integers(9)])  ### RecursionError
+---
+wide = (1,)
+for _ in range(45):
+    wide = (wide, wide)
+def sample(rng):
+    return len(([wide] * 9)[rng.integers(9)])  ### compiling takes more than
