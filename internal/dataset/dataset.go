@@ -34,6 +34,8 @@ type Set struct {
 	Named   bool      `cbor:"named"` // the file has a header
 	Lines   []int     `cbor:"lines"`
 	Shape   []int     `cbor:"shape"`
+	// Guess, unless it is empty, says why the numbers may be wrong if the file has decimal commas.
+	Guess string `cbor:"guess,omitempty"`
 }
 
 // A Column holds numbers or, if it has Labels, indices of them.

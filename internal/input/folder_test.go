@@ -101,6 +101,8 @@ func TestReadingData(t *testing.T) {
 		"t.csv": trialCSV, "sub/plain.txt": "# two columns\n1 2\n3 4\n5 6\n", "labelled.csv": "a,1\nb,2\n", "twice.csv": "x,x,y\n1,2,3\n",
 		"typed.csv": "arm;genes;site;x\ntreated;AaBb;north;1\u00a0234,5\nTreated.;AABB;NA;2,5\n",
 		"f.npy":     npy(">i2", "True", "2, 3", []int16{1, -4, 2, 5, 3, 6}), "g.npy": npy(">f4", "False", "2,", []float32{0.5, 3}),
+		"broken.csv": "x,y\n1,1\n#N/A,2\n# a note\n#DIV/0!,3\n#another\n4,4\n", "ids.csv": "#,x\n#1001,2\n#1002,3\n", "struck.csv": "x,y\n1,2\n#3,4\n5,6\n",
+		"commas.csv": "1,5\n2,5\n", "mixed.csv": "id;x\n1;1.200\n2;800\n", "points.csv": "id;x\n1;1.200\n2;12.500\n",
 		"short.npy": npy(">f8", "False", "2,", 1.0), "../secret.csv": "1\n", "link.csv": "-> ../secret.csv",
 	}
 	const read = `df = pd.read_csv("t.csv"); x = `
@@ -144,6 +146,16 @@ func TestReadingData(t *testing.T) {
 		`r = csv.reader(Path("t.csv").open()); x = len(next(r)), [int(row[0]) for row in r if row[1] == "b"]`: "[6 2 4]",
 		`x = [float(r["dose"]) for r in csv.DictReader(open("t.csv"))]`:                                       `row 3, column "dose": the value is missing`,
 		`r = csv.DictReader(open("t.csv")); x = len(list(r)), len(list(r))`:                                   "can be read only once",
+
+		`x = pd.read_csv("broken.csv").y.sum(), pd.read_csv("ids.csv").x.sum()`:                           "[10 5]",
+		`x = pd.read_csv("broken.csv").x.sum()`:                                                           `row 5, column "x": "#DIV/0!" is not a number`,
+		`x = pd.read_csv("struck.csv").y.sum()`:                                                           "line 3 starts with #",
+		`x = pd.read_csv("commas.csv", header=None)[1].sum(), pd.read_csv("points.csv", sep=";").x.sum()`: "[10 13.7]",
+		`x = pd.read_csv("commas.csv", sep=";", decimal=",", header=None)[0].sum()`:                       "or one with decimal commas",
+		`x = pd.read_csv("points.csv", sep=";", thousands=".").x.sum()`:                                   "12.500 may be a fraction or thousands",
+		`x = pd.read_csv("mixed.csv").x.sum()`:                                                            "1.200 may be a fraction or thousands",
+		`x = pd.read_csv("t.csv", na_values=["NA", -999]).id.sum()`:                                       "-999 cannot stand for a missing value",
+		`x = t["group"].mean()`:                                                                           `"a" is not a number`,
 
 		`x = np.loadtxt("nope.csv")`:      "m.py:3:8: nope.csv is not in the model's folder",
 		`x = np.loadtxt("../secret.csv")`: "only what is inside its folder",

@@ -29,6 +29,8 @@ type Sheet struct {
 
 	// decimal is the mark before a fraction, where the file leaves no doubt of it, or 0.
 	decimal byte
+	// guess says how the file was read, if it would hold other numbers for a reader of decimal commas.
+	guess string
 }
 
 // ReadSheet reads a table as people and spreadsheets save it, of at most limit bytes as text and
@@ -50,6 +52,10 @@ func parseSheet(text string, mostCells int) (*Sheet, error) {
 	// A cell that has been split off takes many times its length, so too many must be refused first.
 	if len(text) > mostCells && countCells(text, separator) > mostCells {
 		return nil, fmt.Errorf("the file is over the limit of %d cells", mostCells)
+	}
+	text, err := blankComments(text, separator)
+	if err != nil {
+		return nil, err
 	}
 	if err := s.split(text, separator); err != nil {
 		return nil, err
@@ -96,7 +102,7 @@ func findSeparator(text string) rune {
 	}
 	var lines []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(quoted.ReplaceAllString(line, `""`)); line != "" && line[0] != '#' {
+		if line = strings.TrimSpace(quoted.ReplaceAllString(line, `""`)); line != "" && (line[0] != '#' || strings.IndexAny(line, ",;\t") == 1) {
 			if lines = append(lines, line); len(lines) == sampledLines {
 				break
 			}
@@ -126,7 +132,7 @@ func findSeparator(text string) rune {
 func (s *Sheet) split(text string, separator rune) error {
 	hint := strings.TrimSuffix(separatorHint.FindString(text), "\n") // its line still counts
 	reader := csv.NewReader(strings.NewReader(text[len(hint):]))
-	reader.Comma, reader.Comment, reader.FieldsPerRecord = separator, '#', -1
+	reader.Comma, reader.FieldsPerRecord = separator, -1
 	reader.LazyQuotes, reader.TrimLeadingSpace = true, separator != '\t'
 	for {
 		row, err := reader.Read()
@@ -228,61 +234,3 @@ func count(texts []string, holds func(string) bool) (n int) {
 }
 
 func all(texts []string, holds func(string) bool) bool { return count(texts, holds) == len(texts) }
-
-var (
-	// One mark before three digits may group thousands or start a fraction.
-	eitherWay  = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}[.,]\d{3}$`)
-	withComma  = regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+),\d+([eE][+-]?\d+)?$|^[+-]?[1-9]\d{0,2}(\.\d{3}){2,}$`)
-	withSpaces = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}([\x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
-	withPoint  = regexp.MustCompile(`^[+-]?(\d*|[1-9]\d{0,2}(,\d{3})+)\.\d+([eE][+-]?\d+)?$|^[+-]?[1-9]\d{0,2}(,\d{3}){2,}$`)
-)
-
-// findDecimal takes the decimal mark from the cells that can be read only one way.
-func (s *Sheet) findDecimal(separator rune) {
-	hasComma := func(row []string) bool {
-		return slices.ContainsFunc(row, func(cell string) bool { return strings.Contains(cell, ",") && looksNumeric(cell) })
-	}
-	if !slices.ContainsFunc(s.Rows, hasComma) {
-		s.decimal = '.'
-		return
-	}
-	var commas, points bool
-	for _, row := range s.Rows {
-		for _, cell := range row {
-			if !eitherWay.MatchString(cell) {
-				commas, points = commas || withComma.MatchString(cell), points || withPoint.MatchString(cell)
-			}
-		}
-	}
-	switch {
-	case points && !commas:
-		s.decimal = '.'
-	case !points && (commas || separator == ';'):
-		s.decimal = ','
-	}
-}
-
-// Plain returns a number as Python writes it, with a point and no grouping, and any other cell as it
-// is. It refuses a number such as 1,234 in a file that does not show what its commas mean.
-func (s *Sheet) Plain(cell string) (string, error) {
-	if strings.ContainsAny(cell, "\u00a0\u202f") && withSpaces.MatchString(cell) {
-		cell = strings.Join(strings.Fields(cell), "")
-	}
-	if s.decimal == '.' && !strings.Contains(cell, ",") {
-		return cell, nil
-	}
-	comma, point := withComma.MatchString(cell), withPoint.MatchString(cell)
-	if eitherWay.MatchString(cell) {
-		comma, point = s.decimal == ',', s.decimal == '.'
-		if s.decimal == 0 {
-			return "", fmt.Errorf("%s may be a fraction or thousands: save the numbers without grouping, with a decimal point", cell)
-		}
-	}
-	switch {
-	case comma:
-		return strings.Replace(strings.ReplaceAll(cell, ".", ""), ",", ".", 1), nil
-	case point:
-		return strings.ReplaceAll(cell, ",", ""), nil
-	}
-	return cell, nil
-}

@@ -49,6 +49,9 @@ func readTable(path, name string) (dataset.Set, error) {
 		return dataset.Set{}, fmt.Errorf("%s has %d columns, and a table may have %d", path, width, dataset.MaxColumns)
 	}
 	set := dataset.Set{Rows: len(sheet.Rows), Named: sheet.Header != nil, Lines: sheet.Lines[:min(len(sheet.Lines), dataset.NumberedRows)]}
+	if sheet.guess != "" {
+		set.Guess = name + ": " + sheet.guess
+	}
 	seen := map[string]bool{}
 	for i := range width {
 		r := columnReader{sheet, i, name, strconv.Itoa(i + 1)}

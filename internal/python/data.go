@@ -12,16 +12,16 @@ import (
 // An openFile is what open returns. To all but the functions here it is one constant, so rows can carry it cheaply.
 type openFile struct {
 	set    *dataset.Set
-	data   value
+	data   value      // in the form that prelude/tables.py takes
 	readAt syntax.Pos // where its rows were used up, if they have been
 }
 
-// readData returns an open file, or one that the top of a module names, in the form that prelude/tables.py takes.
-func (l *lowerer) readData(file value) value {
+// fileOf takes an open file, or the name of one.
+func (l *lowerer) fileOf(file value) *openFile {
 	if open, ok := file.(*openFile); ok {
-		return open.data
+		return open
 	}
-	return l.openFile(file).data
+	return l.openFile(file)
 }
 
 func (l *lowerer) openFile(name value) *openFile {

@@ -150,8 +150,9 @@ func newIntrinsics() map[string]*intrinsic {
 
 		"read_to_end":  {"v", func(l *lowerer, a []value) value { l.readToEnd(a[0].(*openFile)); return none{} }},
 		"open_file":    {"v", func(l *lowerer, a []value) value { return l.openFile(a[0]) }},
+		"guess_in":     {"v", func(l *lowerer, a []value) value { return l.fileOf(a[0]).set.Guess }},
 		"column_named": {"vv", func(_ *lowerer, a []value) value { return a[0].(*openFile).columnNamed(a[1]) }},
-		"read_data":    {"v", func(l *lowerer, a []value) value { return l.readData(a[0]) }},
+		"read_data":    {"v", func(l *lowerer, a []value) value { return l.fileOf(a[0]).data }},
 
 		"unknown":    {"v", func(l *lowerer, a []value) value { return l.unknown(kindNamed(a[0])) }},
 		"trial":      {".", func(l *lowerer, a []value) value { return l.trial(a[0]) }},

@@ -4,7 +4,7 @@ import numpy as np
 from intrinsics import new
 from np_array import is_sequence, ndarray
 from series import COUNTING, UNDEFINED, Index, Indexer, Series, forward, is_mask, reflected
-from tables import Column, Texts, columns_of, find, numbered, read, rows_skipped
+from tables import MISSING, Column, Texts, columns_of, find, numbered, read, rows_skipped
 
 
 def read_csv(
@@ -13,6 +13,8 @@ def read_csv(
     sep: str = ",",
     delimiter: str | None = None,
     decimal: str = ".",
+    thousands: str | None = None,
+    na_values: object = (),
     encoding: str | None = None,
     comment: str | None = None,
     skipinitialspace: bool = False,
@@ -25,7 +27,10 @@ def read_csv(
     parse_dates: bool = False,
 ) -> object:
     """The file itself shows its separator, decimal mark, encoding and where its header is."""
-    data = read(path)
+    for mark in (na_values,) if isinstance(na_values, (str, int, float)) else na_values:
+        if str(mark).lower() not in MISSING:
+            raise NotImplementedError(f"{mark!r} cannot stand for a missing value; choose the other rows with a mask")
+    data = read(path, decimal == "," or thousands == ".")
     columns, (rows, _, named, _, _) = columns_of(data), data
     first = rows_skipped(data, skiprows)
     if header is not None and (names is None or header != "infer") and (first or not named):

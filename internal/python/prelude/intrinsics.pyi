@@ -172,6 +172,9 @@ def find(buffer: Buffer, length: int, key: object) -> int | None:
 class OpenFile: ...
 
 def open_file(path: str) -> OpenFile: ...
+def guess_in(file: Any) -> str:
+    """Says why a file's numbers may be wrong if it has decimal commas, or is empty."""
+
 def column_named(file: OpenFile, name: str) -> int:
     """The position of the column with exactly that name, or -1."""
 

@@ -1,6 +1,6 @@
 """A job's data: the tables of --data, and NumPy's functions that read files."""
 
-from intrinsics import has_method, new, read_data
+from intrinsics import guess_in, has_method, new, read_data
 from np_array import asarray, ndarray, row_major
 from np_creation import zeros
 from np_shaping import vstack
@@ -122,10 +122,11 @@ def parameter(data: tuple) -> object:
     return new(Table, columns if named else numbered(columns, range(len(columns))))
 
 
-def read(path: object) -> tuple:
-    if has_method(path, "_enter"):
-        return read_data(path._file)
-    return read_data(path if isinstance(path, str) else path.__fspath__())
+def read(path: object, decimal_comma: bool = False) -> tuple:
+    file = path._file if has_method(path, "_enter") else path if isinstance(path, str) else path.__fspath__()
+    if decimal_comma and guess_in(file):
+        raise ValueError(guess_in(file))
+    return read_data(file)
 
 
 def rows_skipped(data: tuple, lines: int) -> int:
