@@ -52,6 +52,7 @@ class Capture:
         self._objects: dict[int, tuple[object, str]] = {}  # and for each object that is written once
         self._unwritten: deque[tuple[str, object, Place]] = deque()
         self._files = 0
+        self._labels: Any = None  # of the first table whose index is not 0, 1 and so on
         self._at = Place("", 0, "")  # the user's line that needs what is being written
 
     def write(self, function: Callable[..., object], defaults: Mapping[str, object]) -> str:
@@ -236,12 +237,18 @@ class Capture:
 
     def _table(self, name: str, frame: Any) -> str:
         titled = frame.set_axis([title if isinstance(title, str) else f"_{title}" for title in frame], axis="columns")
+        # The labels do not travel. Where rows have been chosen, the compiler refuses to look one up by label,
+        # and it aligns a table that has an index_col with no other.
+        counts = frame.index.equals(sys.modules["pandas"].RangeIndex(len(frame)))
+        if not counts and self._labels is None:
+            self._labels = frame.index
+        names, options = list(frame), ""
+        if not counts and not frame.index.equals(self._labels):
+            titled.insert(0, "_row", range(len(frame)))
+            names, options = ["_row", *names], ", index_col=0"
         path = self._file(name, "csv", functools.partial(save_table, titled))
-        text = f"{self._library('pandas')}.read_csv({path!r}, header=0, names={self._expression(list(frame))})"
-        if frame.index.equals(sys.modules["pandas"].RangeIndex(len(frame))):
-            return text
-        # The labels do not travel. Where rows have been chosen, the compiler refuses to look one up by label.
-        return f"{text}.iloc[{self._library('numpy')}.arange({len(frame)})]"
+        text = f"{self._library('pandas')}.read_csv({path!r}, header=0, names={self._expression(names)}{options})"
+        return text if counts or options else f"{text}.iloc[{self._library('numpy')}.arange({len(frame)})]"
 
     def _pickled(self, name: str, value: object) -> str:
         path = self._file(name, "pickle", functools.partial(save_pickle, value))

@@ -1,5 +1,6 @@
 """Telling a user's objects from those of libraries, and saving arrays and tables."""
 
+import csv
 import pickle
 import pkgutil
 import sys
@@ -66,7 +67,7 @@ def save_array(array: Any, path: Path) -> None:
 def save_table(frame: Any, path: Path) -> None:
     # A float32 would be written with too few digits to read back as the same float64.
     frame = frame.astype({name: float for name, dtype in frame.dtypes.items() if dtype.name == "float32"})
-    frame.to_csv(path, index=False, na_rep="NaN")
+    frame.to_csv(path, index=False, na_rep="NaN", quoting=csv.QUOTE_NONNUMERIC)
 
 
 def save_pickle(value: object, path: Path) -> None:

@@ -121,6 +121,16 @@ class Travels(unittest.TestCase):
 
         self.check(sample)
 
+    def test_series_are_never_aligned_by_position(self):
+        weights, alike = pd.Series({"a": 1.0, "b": 10.0}), pd.Series({"a": 5.0, "b": 7.0})
+        returns, tags = pd.Series({"b": 2.0, "a": 3.0}), pd.Series(["#1", "x", "y", "z"])
+        self.check(lambda rng: ((weights * alike).sum(), returns.iloc[0], len(tags)))
+        if self.flags:
+            self.check(lambda rng: (weights * returns).sum())
+        else:
+            with self.assertRaisesRegex(Exception, "pandas would align these"):
+                montemesh.run(lambda rng: (weights * returns).sum(), 1)
+
     def test_names_that_collide(self):
         def builtin_min(x):
             return min(x, 2)
