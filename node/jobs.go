@@ -197,7 +197,7 @@ func (n *Node) Replay(ctx context.Context, id string, sample uint64) (*Replay, e
 	}
 	named := found.Job
 	if len(named.Series) > 1 {
-		return nil, fmt.Errorf("job %s has %d parameter points: run the one that you want alone, and replay that job", named.ID, len(named.Series))
+		return nil, fmt.Errorf("job %s has %d parameter points or chains: run the point that you want alone, with the same seed, and replay that job", named.ID, len(named.Series))
 	}
 	program, err := compute.NewProgram(named, n.leads.Site(found))
 	if err != nil {

@@ -60,9 +60,18 @@ func (r *Result) addRows(points []compute.Point) {
 		if j.SkipErrors && rows[0].Skipped > 0 {
 			warnings = append(warnings, "the samples that failed are left out as skipped, so the figures hold only for those that do not fail")
 		}
+		if r.Native && neverVaries(point) {
+			warnings = append(warnings, "every sample gave the same outputs: if the model seeds a generator with a constant, remove that")
+		}
 		r.Results, byPoint[series] = append(r.Results, rows...), warnings
 	}
 	r.Warnings = append(r.Warnings, warnings(points, byPoint)...)
+}
+
+func neverVaries(point estimate.Point) bool {
+	const telling = 10 // samples
+	summaries := point.Summaries()
+	return len(summaries) > 0 && !slices.ContainsFunc(summaries, func(s tally.Summary) bool { return s.N < telling || s.Min != s.Max })
 }
 
 // shortfalls says which outputs of a point are not as precise as the job asks.

@@ -12,6 +12,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/urfave/cli/v2"
+
+	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/node"
 )
 
@@ -29,6 +32,36 @@ func checkOutFile(path string) error {
 		return fmt.Errorf("--out %s: that is a folder", path)
 	}
 	return checkWritable(path)
+}
+
+// spareInputs refuses to write a result over a file that the job has read.
+func spareInputs(c *cli.Context, model string, series []node.Series) error {
+	inputs := slices.Concat(c.StringSlice("input"), c.StringSlice("deck"), []string{c.String("points")})
+	for _, setting := range c.StringSlice("data") {
+		_, path, _ := strings.Cut(setting, "=")
+		inputs = append(inputs, strings.TrimSpace(path))
+	}
+	for _, s := range series {
+		for key := range s.Data {
+			if name, isFile := strings.CutPrefix(key, job.FilePrefix); isFile {
+				inputs = append(inputs, filepath.Join(filepath.Dir(model), name))
+			}
+		}
+	}
+	slices.Sort(inputs)
+	inputs = slices.Compact(inputs)
+	for _, flag := range []string{"out", "keep"} {
+		written, err := os.Stat(c.String(flag))
+		if err != nil {
+			continue
+		}
+		for _, path := range inputs {
+			if read, err := os.Stat(path); err == nil && os.SameFile(read, written) {
+				return fmt.Errorf("--%s %s: the job reads that file, so choose another name", flag, c.String(flag))
+			}
+		}
+	}
+	return nil
 }
 
 func writeOutFile(path string, result *node.Result) error {

@@ -94,6 +94,9 @@ func readRequest(c *cli.Context) (node.Request, error) {
 	if err := input.Gather(spec, request.Series); err != nil {
 		return node.Request{}, err
 	}
+	if err := spareInputs(c, spec, request.Series); err != nil {
+		return node.Request{}, err
+	}
 	request.Command = command
 	readPlan(c, &request)
 	if request.Statistics, err = readStatistics(c); err != nil {

@@ -41,8 +41,13 @@ func parseDerived(text string, outputs []string) (job.Derived, error) {
 	}
 	// The draws keep the compiler from finding that made-up means lie outside the formula's domain.
 	_, err := compileFormula(d, []string{strings.Repeat("rng.random(), ", len(d.Outputs))})
+	if unknown := undefinedName.FindStringSubmatch(fmt.Sprint(err)); unknown != nil {
+		err = noSuchOutput(unknown[1], outputs)
+	}
 	return d, err
 }
+
+var undefinedName = regexp.MustCompile(`^NameError: name '(.*?)'`)
 
 // compileFormula returns a model that has an output for each list of arguments.
 func compileFormula(d job.Derived, arguments []string) (*sim.Model, error) {

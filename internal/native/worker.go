@@ -177,7 +177,9 @@ func (w *worker) explain(err error, inSample bool) error {
 		exit.Failure = cmp.Or(exit.Failure, "it ended without an answer")
 		return &sim.Crash{Message: describe(exit)}
 	}
-	exit.Failure = cmp.Or(exit.Failure, "it ended without an answer; a program that is not a worker needs --exec")
+	if exit.Failure = cmp.Or(exit.Failure, "it ended without an answer"); !exit.Killed() && w.model.Program.Kind == job.Worker {
+		exit.Failure += "; a program that is not a worker needs --exec"
+	}
 	return &sim.ProgramError{Err: fmt.Errorf("%s: %s", w.model.File, describe(exit))}
 }
 
