@@ -232,5 +232,7 @@ func (e *NameError) Error() string {
 
 // Close deletes the parcels that never ended.
 func (f *Folder) Close() error {
+	f.mu.Lock() // or a parcel that has just been deleted could take a sample's place
+	defer f.mu.Unlock()
 	return errors.Join(f.root.RemoveAll(arriving), f.lock.Close(), f.root.Close())
 }
