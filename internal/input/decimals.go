@@ -77,10 +77,12 @@ func (s *Sheet) doubtPoints(separator rune) {
 
 const ambiguous = "%s may be a fraction or thousands: save the numbers without grouping, with a decimal point"
 
+func isFixedSpace(r rune) bool { return r == '\u00a0' || r == '\u202f' }
+
 // Plain returns a number as Python writes it, with a point and no grouping, and any other cell as it
 // is. It refuses a number such as 1,234 in a file that does not show what its commas mean.
 func (s *Sheet) Plain(cell string) (string, error) {
-	if strings.ContainsAny(cell, "\u00a0\u202f") && withSpaces.MatchString(cell) {
+	if strings.ContainsFunc(cell, isFixedSpace) && withSpaces.MatchString(cell) {
 		cell = strings.Join(strings.Fields(cell), "")
 	}
 	if s.decimal == '.' && !strings.Contains(cell, ",") {

@@ -134,6 +134,8 @@ func (s *Sheet) split(text string, separator rune) error {
 	reader := csv.NewReader(strings.NewReader(text[len(hint):]))
 	reader.Comma, reader.FieldsPerRecord = separator, -1
 	reader.LazyQuotes, reader.TrimLeadingSpace = true, separator != '\t'
+	room := min(strings.Count(text, "\n")+1, 1<<20)
+	s.Rows, s.Lines = make([][]string, 0, room), make([]int, 0, room)
 	for {
 		row, err := reader.Read()
 		if errors.Is(err, io.EOF) {

@@ -75,7 +75,9 @@ func NewTable(t Type, words []uint64) *Table {
 	table := &Table{Type: t, Words: Words(size + 1), Mask: uint64(size - 1), Range: constRange(t, words[0])}
 	for i := range table.Words {
 		table.Words[i] = words[min(i, len(words)-1)]
-		table.Range = table.Range.union(constRange(t, table.Words[i]))
+		if x := float(table.Words[i]); t != Float || !(table.Range.Low < x && x < table.Range.High) { // a union is slow
+			table.Range = table.Range.union(constRange(t, table.Words[i]))
+		}
 	}
 	return table
 }
