@@ -2,9 +2,15 @@ package node_test
 
 import (
 	"bytes"
+	"errors"
+	"io"
 	"strings"
 	"testing"
 
+	"github.com/ipfs/go-cid"
+	"github.com/ipld/go-car/v2"
+
+	"github.com/montemesh/montemesh/internal/dagcbor"
 	"github.com/montemesh/montemesh/internal/job"
 	"github.com/montemesh/montemesh/internal/store"
 	"github.com/montemesh/montemesh/node"
@@ -37,6 +43,40 @@ func TestAnExportWithAnyByteOfABlockChangedOrMissingIsRefused(t *testing.T) {
 		}
 		if _, err := n.Import(bytes.NewReader(whole[:i])); err == nil {
 			t.Errorf("%d of %d bytes were accepted", i, len(whole))
+		}
+	}
+}
+
+// Kubo cannot show a block that has a larger one.
+func TestEveryIntegerInAnExportFitsInt64(t *testing.T) {
+	n, err := node.Open(t.Context(), node.Config{Home: t.TempDir(), Threads: 1, Scratch: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer n.Close()
+	model := node.Model{File: "m.py", Function: "sample", Source: "def sample(rng, a=0):\n    return rng.random()\n"}
+	for a := range int64(16) {
+		result, err := n.Run(t.Context(), node.Request{
+			Series: []node.Series{{Model: model, Params: map[string]any{"a": a}}}, Samples: 64, Independent: true,
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var file bytes.Buffer
+		if _, err := n.Export(t.Context(), result.Job, &file); err != nil {
+			t.Fatal(err)
+		}
+		blocks, err := car.NewBlockReader(&file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for block, err := blocks.Next(); !errors.Is(err, io.EOF); block, err = blocks.Next() {
+			if err == nil && block.Cid().Type() == cid.DagCBOR {
+				err = dagcbor.Unmarshal(block.RawData(), new(any))
+			}
+			if err != nil {
+				t.Fatal(err)
+			}
 		}
 	}
 }

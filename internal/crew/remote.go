@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -45,7 +44,7 @@ func (r *remote) worker(capacity protocol.Capacity) sched.Worker {
 
 // serve gives a volunteer packets until it or the job goes.
 func (c *Crew) serve(ctx context.Context, peer mesh.Peer, conn *protocol.Conn, hello *protocol.Hello) {
-	r := &remote{id: peer.ID.String(), peer: peer, stream: rand.Uint64(), conn: conn, parcels: map[uint64]uint64{}}
+	r := &remote{id: peer.ID.String(), peer: peer, stream: newStreamID(), conn: conn, parcels: map[uint64]uint64{}}
 	if err := c.task.Submission.Suits(peer); err != nil || hello.Declines != "" {
 		_, unmet := errors.AsType[*match.Unmet](err)
 		c.refuse(r, cmp.Or(err, errors.New(hello.Declines)), err != nil && !unmet || err == nil && c.task.Submission.Native)

@@ -32,8 +32,11 @@ type seals struct {
 }
 
 func newSeals(book *store.Book, author string) *seals {
-	return &seals{book: book, latest: map[*remote]job.Seal{}, own: job.Seal{Author: author, Stream: rand.Uint64()}}
+	return &seals{book: book, latest: map[*remote]job.Seal{}, own: job.Seal{Author: author, Stream: newStreamID()}}
 }
+
+// newStreamID fits an int64, as IPLD's tools need of every integer in a block.
+func newStreamID() uint64 { return uint64(rand.Int64()) }
 
 // sealOf completes a message with what its stream has carried.
 func (r *remote) sealOf(m *protocol.Seal) job.Seal {

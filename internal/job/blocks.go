@@ -94,7 +94,7 @@ type seriesBlock struct {
 	Data      map[string]dagcbor.Link `cbor:"data,omitempty"`
 	Generator string                  `cbor:"generator"`
 	Seed      uint64                  `cbor:"seed"`
-	Stream    uint64                  `cbor:"stream"`
+	Stream    int64                   `cbor:"stream"` // the same bits, since IPLD's tools read no larger integers
 	MaxSteps  uint64                  `cbor:"maxSteps"`
 	Numerics  int                     `cbor:"numerics"`
 	Stage     Stage                   `cbor:"stage,omitzero"`
@@ -148,7 +148,7 @@ func (j Job) Name() (*Named, error) {
 		block, err := dagcbor.Encode(seriesBlock{
 			header: newHeader(KindSeries),
 			File:   s.Model.File, Source: linkTo(s.Model.Source), Function: s.Model.Function, Modules: modules, Program: program,
-			Params: mapParams(s.Params, spellFloat), Data: linksTo(s.Data), Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
+			Params: mapParams(s.Params, spellFloat), Data: linksTo(s.Data), Generator: s.Generator, Seed: s.Seed, Stream: int64(s.Stream),
 			MaxSteps: s.MaxSteps, Numerics: s.Numerics, Stage: s.Stage, Tallied: s.Tallied,
 		})
 		if err != nil {
@@ -269,7 +269,7 @@ func (r *reader) series(id cid.Cid) (Series, error) {
 	}
 	return Series{
 		Model:  model,
-		Params: mapParams(s.Params, readFloat), Data: data, Generator: s.Generator, Seed: s.Seed, Stream: s.Stream,
+		Params: mapParams(s.Params, readFloat), Data: data, Generator: s.Generator, Seed: s.Seed, Stream: uint64(s.Stream),
 		MaxSteps: s.MaxSteps, Numerics: s.Numerics, Stage: s.Stage, Tallied: s.Tallied,
 	}, nil
 }
