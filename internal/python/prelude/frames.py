@@ -2,8 +2,8 @@
 
 import numpy as np
 from intrinsics import new
-from np_array import is_sequence, ndarray
-from series import COUNTING, UNDEFINED, Index, Indexer, Series, forward, is_mask, reflected
+from np_array import forward, is_sequence, ndarray, reflected
+from series import COUNTING, UNDEFINED, Index, Indexer, Series, is_mask
 from tables import MISSING, Column, Texts, columns_of, find, numbered, read, rows_skipped
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from intrinsics import has_method, new, proven, same_buffer
-from np_array import is_sequence, ndarray
+from np_array import forward, is_sequence, ndarray, reflected
 from tables import MISSING, Texts
 
 UNDEFINED = "a computed Series has NaN, as diff() and shift() leave at one end; use dropna() or fillna()"
@@ -46,14 +46,6 @@ def is_mask(key: object) -> bool:
     if isinstance(key, Series):
         return isinstance(key._values, ndarray) and key._values.dtype is bool
     return is_sequence(key) and not isinstance(key[0], str) and np.asarray(key).dtype is bool
-
-
-def forward(function: object) -> object:
-    return lambda self, other: function(self, other)
-
-
-def reflected(function: object) -> object:
-    return lambda self, other: function(other, self)
 
 
 class Series:
